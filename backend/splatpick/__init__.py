@@ -1,0 +1,1 @@
+"""Splatpick's engine: photos in, named Gaussian-splat objects out."""

@@ -1,0 +1,13 @@
+"""Failures that the user can act on. Each message names the file, the cause and the way out."""
+
+
+class SplatpickError(Exception):
+    """Shown as one message, without a traceback."""
+
+    status = 3  # the command line's exit status
+
+
+class InputError(SplatpickError):
+    """The user's files or words are at fault."""
+
+    status = 2

@@ -1,0 +1,62 @@
+"""The objects of a scene: parts and wholes in one tree, each with a bag of embeddings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints
+
+NONE = -1  # the parent of a top-level object, and the ID of a splat that belongs to no object
+
+
+@dataclass(frozen=True)
+class ObjectTree:
+    """An object is the splats that carry its ID, plus those of its parts. A whole's ID is lower than its parts'."""
+
+    parents: Ints  # (M,)
+
+    def __post_init__(self) -> None:
+        if self.parents.ndim != 1 or ((self.parents < NONE) | (self.parents >= np.arange(len(self)))).any():
+            raise ValueError("the objects do not form a tree")
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @cached_property
+    def lineages(self) -> list[tuple[int, ...]]:
+        """For each object, its ID and those of the wholes that it is part of, innermost first."""
+        lineages: list[tuple[int, ...]] = []
+        for node, parent in enumerate(self.parents.tolist()):
+            lineages.append((node,) if parent == NONE else (node, *lineages[parent]))
+        return lineages
+
+    def members(self, objects: Iterable[int]) -> Bools:
+        """A table by ID, true within any of the objects. It has a last, false entry, which NONE indexes."""
+        chosen = set(objects)
+        return np.array([*(not chosen.isdisjoint(lineage) for lineage in self.lineages), False])
+
+    def select(self, objects: Iterable[int], object_ids: Ints) -> Bools:
+        """Which of the splats or pixels with these IDs belong to any of the objects."""
+        return self.members(objects)[object_ids]
+
+    def totals[A: np.ndarray](self, own: A) -> A:
+        """Add each part's row of `own`, (M, ...), to those of its wholes."""
+        totals = own.copy()
+        for node in np.flatnonzero(self.parents != NONE)[::-1]:
+            totals[self.parents[node]] += totals[node]
+        return totals
+
+    def related(self, a: int, b: int) -> bool:
+        """Whether one is the other, or a part of it."""
+        return a in self.lineages[b] or b in self.lineages[a]
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Embeddings of each object from several sides, kept apart."""
+
+    model: str  # the open_clip model that made them
+    embeddings: Floats  # (E, D) unit length, grouped by object
+    offsets: Ints  # (M + 1,) object i owns rows offsets[i] to offsets[i + 1]
