@@ -1,0 +1,76 @@
+"""Finding photos on disk, and naming them."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path, PurePosixPath
+
+from .solves import Photo
+
+PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic", ".heif", ".avif", ".webp", ".bmp"}
+VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".mxf"}
+PHOTO_FOLDERS = ("images", "images_2", "images_4", "images_8")  # largest first
+SCENE_LOCK = ".splatpick.lock"
+# What archivers, file servers and other reconstruction tools leave beside the photos
+_BY_PRODUCTS = re.compile(r"__MACOSX|@eaDir|(masks?|depths?|normals?)(_\d+)?|thumbnails", re.IGNORECASE)
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Sorts 2.jpg before 10.jpg."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", name.casefold()))], name
+
+
+def list_files(folder: Path, suffixes: set[str]) -> list[Path]:
+    """The files of these kinds in a folder and below it, in natural order."""
+    found: list[Path] = []
+    seen: set[Path] = set()  # links can form a loop
+    for parent, children, names in os.walk(folder, followlinks=True):
+        here = Path(parent)
+        if here.resolve() in seen or (here != folder and ("scene.json" in names or SCENE_LOCK in names)):
+            children.clear()
+            continue
+        seen.add(here.resolve())
+        children[:] = sorted(name for name in children if name[0] != "." and not _BY_PRODUCTS.fullmatch(name))
+        found += [here / name for name in names if name[0] != "." and Path(name).suffix.lower() in suffixes]
+    return sorted(filter(Path.is_file, found), key=lambda path: natural_key(path.as_posix()))
+
+
+def named(root: Path, path: Path) -> Photo:
+    """A photo, named by its path from the capture's folder. The name never leads out of a folder."""
+    parts = path.relative_to(root).parts if path.is_relative_to(root) else (path.name,)
+    return Photo("/".join(part for part in parts if part != ".."), path)
+
+
+class PhotoIndex:
+    """The photos of a capture, found by the names that a solve gives them."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        folders = [root / name for name in PHOTO_FOLDERS] + [root / "colmap" / "images", root]
+        listings = ((folder, list_files(folder, PHOTO_SUFFIXES)) for folder in folders)
+        folder, self.paths = next((listing for listing in listings if listing[1]), (root, []))
+        names = {_folded(path.relative_to(folder).as_posix()): path for path in self.paths}
+        self._by_name = {_stem(name): path for name, path in names.items()} | names
+
+    def find(self, name: str) -> Photo | None:
+        """Allows for a solve made on another system, and for photos that were converted or scaled down since."""
+        name = name.replace("\\", "/")
+        if "/" in name:  # a path from the solve's folder, which may lead anywhere
+            for suffix in ("", ".png", ".jpg"):
+                if (self.root / (name + suffix)).is_file():
+                    return named(self.root, self.root / (name + suffix))
+        parts = PurePosixPath(_folded(name)).parts
+        for start in range(len(parts)):
+            tail = "/".join(parts[start:])
+            if path := self._by_name.get(tail) or self._by_name.get(_stem(tail)):
+                return named(self.root, path)
+        return None
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()  # macOS stores accents decomposed
+
+
+def _stem(name: str) -> str:
+    stem, dot, suffix = name.rpartition(".")
+    return stem if dot + suffix in PHOTO_SUFFIXES else name

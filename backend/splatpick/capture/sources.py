@@ -1,0 +1,80 @@
+"""Which kind of capture a path is, and which files it consists of."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from splatpick.core.errors import InputError
+
+from . import colmap, transforms
+from .files import PHOTO_SUFFIXES, SCENE_LOCK, VIDEO_SUFFIXES, PhotoIndex, list_files
+
+
+@dataclass(frozen=True)
+class Photos:
+    index: PhotoIndex
+
+
+@dataclass(frozen=True)
+class Video:
+    file: Path
+
+
+@dataclass(frozen=True)
+class Colmap:
+    models: list[Path]
+    index: PhotoIndex
+
+
+@dataclass(frozen=True)
+class Transforms:
+    file: Path
+    index: PhotoIndex
+
+
+def identify(path: Path) -> Photos | Video | Colmap | Transforms:
+    if not path.exists():
+        raise InputError(f"There is no folder or file at {path}.")
+    if not path.is_dir():
+        if path.suffix.lower() == ".json":
+            return Transforms(path, PhotoIndex(path.parent))
+        if path.suffix.lower() in PHOTO_SUFFIXES:
+            raise InputError(f"{path} is a single photo: choose the folder that holds all of them.")
+        return Video(path)
+    if (path / SCENE_LOCK).exists() or ((path / "scene.json").exists() and (path / "builds").is_dir()):
+        raise InputError(f"{path} is a scene folder: choose a folder of photos, and build into another one.")
+    index = PhotoIndex(path)
+    for name in ("transforms.json", "transforms_train.json"):
+        if (path / name).is_file():
+            return Transforms(path / name, index)
+    models = colmap.find_models(path)
+    if index.paths:
+        return Colmap(models, index) if models else Photos(index)
+    if models:
+        raise InputError(f"{path} holds a COLMAP model but no photos: choose the folder with images/ and sparse/.")
+    videos = list_files(path, VIDEO_SUFFIXES)
+    if len(videos) > 1:
+        raise InputError(f"{path} holds {len(videos)} videos and no photos: choose one of the videos.")
+    if not videos:
+        raise InputError(f"{path} holds no photos (JPEG, PNG, HEIC or TIFF) and no video.")
+    return Video(videos[0])
+
+
+def fingerprint(path: Path) -> str:
+    """A hash that changes when a file of the capture does. It opens no photo."""
+    match identify(path):
+        case Photos(index):
+            files = index.paths
+        case Video(file):
+            files = [file]
+        case Colmap(models, index):
+            files = [*index.paths, *(file for model in models for file in colmap.model_files(model))]
+        case Transforms(file, index):
+            files = transforms.listed_files(file, index)
+    digest = hashlib.sha256()
+    for file in files:
+        name = file.relative_to(path) if file != path and file.is_relative_to(path) else Path(file.name)
+        status = file.stat()
+        digest.update(os.fsencode(f"{name.as_posix()}\0{status.st_size}\0{status.st_mtime_ns}\0"))
+    return digest.hexdigest()[:32]
