@@ -29,6 +29,7 @@ LAYOUTS: dict[str, tuple[str, str, int]] = {
     "FLOAT4X4": ("value", "float32", 16),
     "FLOAT_COLOR": ("color", "float32", 4),
     "BYTE_COLOR": ("color_srgb", "float32", 4),
+    "STRING": ("value", "object", 1),  # only ever copied one by one
 }
 
 
@@ -60,29 +61,36 @@ def create(name: str, source: splats.Splats, object_ids: arrays.Ints) -> PointCl
 
 def split(cloud: PointCloud, groups: Sequence[arrays.Ints]) -> list[PointCloud]:
     """Move groups of points, which must not overlap, into new clouds, with all their attributes and materials."""
+    leaving = np.concatenate(groups)
     stays = np.ones(len(cloud.points), bool)
-    stays[np.concatenate(groups)] = False
-    whole = cloud.copy()  # shares its arrays, so it costs nothing
-    pieces = [cloud.copy() for _ in groups]
-    shares = list(zip([*pieces, cloud], [*groups, np.flatnonzero(stays)]))
-    for piece, rows in shares:
+    stays[leaving] = False
+    order = np.concatenate([np.flatnonzero(stays), leaving])
+    pieces = [cloud.copy() for _ in groups]  # these share its arrays until they are resized
+    for piece, rows in zip(pieces, groups):
         piece.resize(len(rows))
-    for attribute in whole.attributes:
-        values = read(attribute)
-        for piece, rows in shares:
+    # Fresh memory costs more than the copying, so sort in place through buffers that are used again.
+    buffers: dict[tuple[str, int], tuple[np.ndarray, np.ndarray]] = {}
+    for attribute in cloud.attributes:
+        shape = LAYOUTS[attribute.data_type][1:]
+        if shape not in buffers:
+            buffers[shape] = _empty(attribute), _empty(attribute)
+        values, ordered = buffers[shape]
+        read(attribute, values)
+        for piece, rows in zip(pieces, groups):
             write(piece.attributes[attribute.name], values.take(rows, axis=0))
-    bpy.data.pointclouds.remove(whole)
+        write(attribute, values.take(order, axis=0, out=ordered, mode="clip"))  # "raise" would copy `out`
+    cloud.resize(len(order) - len(leaving))
     cloud.update_tag()
     return pieces
 
 
-def read(attribute: Attribute) -> np.ndarray:
+def read(attribute: Attribute, out: np.ndarray | None = None) -> np.ndarray:
     """The attribute's values, (N, width)."""
+    values = _empty(attribute) if out is None else out
     if attribute.data_type == "STRING":
-        return np.array([[item.value] for item in attribute.data], object)
-    field, dtype, width = LAYOUTS[attribute.data_type]
-    values = np.empty((len(attribute.data), width), dtype)
-    attribute.data.foreach_get(field, values.ravel())
+        values[:, 0] = [item.value for item in attribute.data]
+    else:
+        attribute.data.foreach_get(LAYOUTS[attribute.data_type][0], values.ravel())
     return values
 
 
@@ -93,6 +101,11 @@ def write(attribute: Attribute, values: np.ndarray) -> None:
     else:
         field, dtype, _ = LAYOUTS[attribute.data_type]
         attribute.data.foreach_set(field, np.ascontiguousarray(values, dtype).ravel())
+
+
+def _empty(attribute: Attribute) -> np.ndarray:
+    _, dtype, width = LAYOUTS[attribute.data_type]
+    return np.empty((len(attribute.data), width), dtype)
 
 
 def _as_items(values: np.ndarray) -> np.ndarray:
