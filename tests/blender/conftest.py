@@ -1,0 +1,46 @@
+"""Runs the tests under inside/ in Blender, which has its own Python. uv fetches both."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+from uv import find_uv_bin
+
+ROOT = Path(__file__).parents[2]
+INSIDE = Path(__file__).parent / "inside"
+BLENDER = ["--python", "3.13", "--with", "bpy==5.3.1", "--with", f"pytest=={pytest.__version__}"]
+
+collect_ignore = ["inside"]
+
+
+@pytest.fixture(scope="session")
+def extension(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run(
+        [sys.executable, ROOT / "build.py", "-o", folder], env=os.environ | {"UV": find_uv_bin()}, check=True
+    )
+    [archive] = folder.glob("splatpick-*.zip")
+    return archive
+
+
+@pytest.fixture
+def in_blender(extension, tmp_path):
+    """Run one file of tests in a clean Blender that has the zip installed. Keywords become its fixtures."""
+
+    def run(name, **paths):
+        command = [find_uv_bin(), "run", "--isolated", "--no-project", *BLENDER, "python", "-m", "pytest"]
+        command += [INSIDE / name, "--confcutdir", INSIDE, "--basetemp", tmp_path / "inside", "-p", "no:cacheprovider"]
+        environment = os.environ | {
+            "BLENDER_USER_RESOURCES": str(tmp_path),
+            "XDG_STATE_HOME": str(tmp_path / "state"),
+            "SPLATPICK_ENGINE": shutil.which("splatpick", path=sysconfig.get_path("scripts")),
+            **{f"TEST_{key.upper()}": str(path) for key, path in {"extension": extension, **paths}.items()},
+        }
+        status = subprocess.run(command, env=environment, cwd=tmp_path, timeout=3600).returncode
+        assert status == 0, f"inside/{name} failed: see the captured output"
+
+    return run

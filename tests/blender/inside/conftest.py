@@ -1,0 +1,78 @@
+"""These tests run in Blender's Python, against the installed zip. ../conftest.py starts them."""
+
+import importlib
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import bpy
+import numpy as np
+import pytest
+
+MODULE = "bl_ext.user_default.splatpick"
+
+
+def given(name):
+    return pytest.fixture(scope="session", name=name)(lambda: Path(os.environ[f"TEST_{name.upper()}"]))
+
+
+extension = given("extension")  # the zip
+capture = given("capture")  # the sample's photos
+built = given("built")  # a finished scene of them, to be left as it is
+truth = given("truth")  # its true masks and boxes
+unbuilt = given("unbuilt")  # a folder to build them into
+
+
+@pytest.fixture(scope="session")
+def addon(extension):
+    bpy.ops.extensions.package_install_files(filepath=str(extension), repo="user_default", enable_on_install=True)
+    assert MODULE in bpy.context.preferences.addons
+    return importlib.import_module(MODULE)
+
+
+@pytest.fixture(autouse=True)
+def empty_file(addon):
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+
+@pytest.fixture
+def render(tmp_path):
+    """Render with Cycles, to an (H, W, 4) sRGB array from 0 to 1. Given objects, it shows only those."""
+
+    def run(name, only=None, samples=32):
+        scene = bpy.context.scene
+        scene.render.engine = "CYCLES"
+        scene.render.resolution_percentage = min(100, 100 * 240 // scene.render.resolution_x)
+        scene.render.film_transparent = True
+        scene.render.dither_intensity = 0
+        scene.render.filepath = str(tmp_path / f"{name}.png")
+        scene.cycles.samples = samples
+        scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+        scene.view_settings.view_transform = "Standard"
+        for target in scene.objects:
+            target.hide_render = only is not None and target not in only
+        bpy.ops.render.render(write_still=True)
+        image = bpy.data.images.load(scene.render.filepath)
+        pixels = np.array(image.pixels).reshape(image.size[1], image.size[0], 4)[::-1]
+        pixels[..., :3] *= pixels[..., 3:]
+        return pixels
+
+    return run
+
+
+@pytest.fixture
+def sidebar(addon):
+    """Draw the panels into a real layout, a menu's, and return what they show by label."""
+
+    def flatten(items):
+        for item in items:
+            yield from flatten(item["items"]) if "items" in item else [item]
+
+    def draw():
+        manager = bpy.context.window_manager
+        menu = manager.popmenu_begin__internal("Sidebar")  # never ended, which would need a window to show it in
+        for panel in addon.panels.CLASSES:
+            panel.draw(SimpleNamespace(layout=menu.layout), bpy.context)
+        return {item["draw_string"]: item for item in flatten(menu.layout.introspect())}
+
+    return draw

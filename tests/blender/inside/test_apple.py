@@ -1,0 +1,60 @@
+"""The main job, judged by pixels against the sample's true masks and boxes."""
+
+import json
+from itertools import product
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy_extras.object_utils import world_to_camera_view
+from mathutils import Vector
+
+MARGIN = 6  # pixels by which soft splats may overhang a true outline
+
+
+def read_mask(path, height, width):
+    image = bpy.data.images.load(str(path))
+    image.colorspace_settings.name = "Non-Color"
+    image_width, image_height = image.size
+    ids = np.rint(np.array(image.pixels)[::4] * 255).reshape(image_height, image_width)[::-1]
+    return ids[np.arange(height) * image_height // height][:, np.arange(width) * image_width // width]
+
+
+def outline(corners, height, width):
+    """The rectangle that these world points span in the render."""
+    scene = bpy.context.scene
+    x, y, _ = np.array([world_to_camera_view(scene, scene.camera, corner) for corner in corners]).T
+    up, right = np.meshgrid(np.linspace(1, 0, height), np.linspace(0, 1, width), indexing="ij")
+    return (x.min() < right) & (right < x.max()) & (y.min() < up) & (up < y.max())
+
+
+def grown(mask):
+    return np.lib.stride_tricks.sliding_window_view(np.pad(mask, MARGIN), (2 * MARGIN + 1,) * 2).any((2, 3))
+
+
+def green(pixels):
+    return (pixels[..., 1] > 1.05 * pixels[..., 0]) & (pixels[..., 1] > 1.5 * pixels[..., 2] + 0.05)
+
+
+def test_the_apple_moves_and_nothing_else(addon, render, capture, truth, unbuilt):
+    assert bpy.ops.splatpick.build(capture=str(capture), directory=str(unbuilt), preset="draft") == {"FINISHED"}
+    before = render("before")
+    assert bpy.ops.splatpick.extract(text="green apple") == {"FINISHED"}
+    [apple] = bpy.context.selected_objects
+    assert (apple.name, apple.data.type) == ("green apple", "GAUSSIAN_SPLAT")
+    assert np.mean((render("extracted") - before) ** 2) < 1e-3  # 30 dB, since a new origin changes the noise
+
+    [box] = json.loads((truth / "objects.json").read_text())["green apple"]
+    corners = [apple.parent.matrix_world @ Vector(corner) for corner in product(*zip(box["min"], box["max"]))]
+    lift = Vector((0, 0, 1.6 * np.ptp([corner.z for corner in corners])))
+    apple.location += lift
+    after = render("moved")
+
+    photo = Path(addon.core.scene.open_scene(unbuilt).views[0].name)
+    left = read_mask(truth / "masks" / f"{photo.stem}.png", *before.shape[:2]) == box["id"]
+    arrived = outline([corner + lift for corner in corners], *before.shape[:2])
+    assert left.sum() > 100 and arrived.sum() > 100
+    assert green(before)[left].mean() > 0.7 and green(after)[left & ~arrived].mean() < 0.25
+    assert green(before)[arrived & ~left].mean() < 0.05 and green(after)[arrived].mean() > 0.3
+    changed = np.abs(after - before).max(2) > 0.15
+    assert changed[~grown(left | arrived)].sum() < 0.1 * left.sum()

@@ -1,0 +1,118 @@
+"""The operators against the real engine."""
+
+import time
+from types import SimpleNamespace
+
+import addon_utils
+import bpy
+import pytest
+
+TIMER, CLICK = SimpleNamespace(type="TIMER"), SimpleNamespace(type="LEFTMOUSE")
+
+
+@pytest.fixture
+def click():
+    """Start an operator as a click does. Without a window Blender sends no events, so the test has to."""
+    registered = []
+
+    def start(operator, **properties):
+        started = []
+
+        class Clicked(operator.__base__):
+            bl_idname = "test.clicked"
+            bl_label = "Clicked"
+            __annotations__ = operator.__annotations__
+            start, finish = operator.start, operator.finish
+            ended = False
+
+            def execute(self, context):
+                started.append(self)
+                return self.invoke(context, CLICK)
+
+            def cancel(self, context):
+                if not self.ended:  # Blender has not seen it end
+                    super().cancel(context)
+
+        bpy.utils.register_class(Clicked)
+        registered.append(Clicked)
+        assert bpy.ops.test.clicked(**properties) == {"RUNNING_MODAL"}
+        return started[0]
+
+    yield start
+    bpy.ops.wm.read_homefile(use_empty=True)
+    for operator in registered:
+        bpy.utils.unregister_class(operator)
+
+
+def tick(operator, until=lambda: False):
+    while (status := operator.modal(bpy.context, TIMER)) == {"PASS_THROUGH"} and not until():
+        time.sleep(0.05)
+    operator.ended = status != {"PASS_THROUGH"}
+    return status
+
+
+def test_a_clicked_build_lets_events_through_and_opens_its_scene(addon, click, capture, unbuilt):
+    build = click(addon.operators.SPLATPICK_OT_build, capture=str(capture), directory=str(unbuilt), preset="draft")
+    assert build.modal(bpy.context, CLICK) == {"PASS_THROUGH"}
+    assert tick(build) == {"FINISHED"}
+    assert bpy.context.active_object["splatpick_build"] == addon.core.scene.current_build(unbuilt)
+
+
+def test_a_clicked_build_shows_progress_and_can_be_cancelled(addon, click, sidebar, capture, tmp_path):
+    assert not bpy.ops.splatpick.cancel.poll()
+    build = click(addon.operators.SPLATPICK_OT_build, capture=str(capture), directory=str(tmp_path), preset="draft")
+    [job] = addon.engine.jobs(addon.core.messages.Build)
+    assert tick(build, until=lambda: job.progress) == {"PASS_THROUGH"}
+    assert job.progress.stage in sidebar() and "Build" not in sidebar()
+    with pytest.raises(RuntimeError, match="running already"):
+        bpy.ops.splatpick.build(capture=str(capture), directory=str(tmp_path))
+    bpy.ops.splatpick.cancel()
+    assert tick(build) == {"CANCELLED"}
+    assert job.outcome == addon.core.messages.Cancelled()
+    assert "Build" in sidebar() and not bpy.data.objects and not (tmp_path / "scene.json").exists()
+
+
+def test_a_clicked_extract_ends_with_the_match_selected(addon, click, built):
+    bpy.ops.splatpick.open(directory=str(built))
+    assert tick(click(addon.operators.SPLATPICK_OT_extract, text="green apple")) == {"FINISHED"}
+    assert [target.name for target in bpy.context.selected_objects] == ["green apple"]
+
+
+def test_a_bad_capture_is_reported_in_the_engines_words(tmp_path):
+    with pytest.raises(RuntimeError, match="no photos") as report:
+        bpy.ops.splatpick.build(capture=str(tmp_path / "no photos"), directory=str(tmp_path / "scene"))
+    assert "Traceback" not in str(report.value) and "engine failed" not in str(report.value)
+
+
+def test_searching_lists_and_a_miss_cuts_nothing(built, sidebar):
+    bpy.ops.splatpick.open(directory=str(built))
+    bpy.ops.splatpick.search(text="green apple")
+    assert "Matches for “green apple”: 1" in sidebar()
+    assert bpy.ops.splatpick.extract(text="fire engine") == {"CANCELLED"}
+    assert {"No match for “fire engine”", "The nearest:"} <= set(sidebar())
+    assert len(bpy.data.pointclouds) == 1
+    with pytest.raises(RuntimeError, match="Type what to look for"):
+        bpy.ops.splatpick.search(text=" ")
+
+
+def test_a_crashed_engine_is_reported_and_restarted(addon, built, capture, tmp_path):
+    bpy.ops.splatpick.open(directory=str(built))
+    job = addon.api.start_build(capture, tmp_path, "draft")
+    job.client.process.kill()
+    with pytest.raises(addon.core.errors.SplatpickError, match="The engine stopped"):
+        job.result(addon.core.messages.Built)
+    assert addon.api.extract(bpy.context, "green apple")
+
+
+@pytest.mark.parametrize("how", ["loading a file", "disabling"])
+def test_the_engine_does_not_outlive(addon, capture, tmp_path, how):
+    job = addon.api.start_build(capture, tmp_path, "draft")
+    while not job.progress:
+        assert not job.done(timeout=1)
+    if how == "disabling":
+        addon_utils.disable(addon.__name__, default_set=True)
+        addon_utils.enable(addon.__name__, default_set=True)
+    else:
+        bpy.ops.wm.read_homefile(use_empty=True)
+    assert job.client.process.poll() == 0
+    assert job.outcome == addon.core.messages.Cancelled()
