@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
-
 from splatpick.core import messages
 from splatpick.core.answers import Answer, Match
 from splatpick.core.events import Notice, Progress

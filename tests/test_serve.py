@@ -9,7 +9,6 @@ from pathlib import Path
 from queue import SimpleQueue
 
 import pytest
-
 from splatpick.core.answers import Answer
 from splatpick.core.events import Progress
 from splatpick.core.messages import (

@@ -46,7 +46,7 @@ def test_the_apple_moves_and_nothing_else(addon, render, capture, truth, unbuilt
 
     [box] = json.loads((truth / "objects.json").read_text())["green apple"]
     corners = [apple.parent.matrix_world @ Vector(corner) for corner in product(*zip(box["min"], box["max"]))]
-    lift = Vector((0, 0, 1.6 * np.ptp([corner.z for corner in corners])))
+    lift = Vector((0, 0, 1.2 * np.ptp([corner.z for corner in corners])))
     apple.location += lift
     after = render("moved")
 
