@@ -17,7 +17,7 @@ def fault(reconstruction: pycolmap.Reconstruction, database: Path, total: int) -
     placed = reconstruction.num_reg_images()
     enough = placed >= max(FEWEST_PHOTOS, total * _FEWEST_SHARE)
     still, flat = _pair_shares(database)
-    if still > 0.5:
+    if still > 0.8:  # a pause in a video gives some still pairs too
         return "the background stays still, as with a turntable: move the camera, or make the background transparent"
     if enough and _parallax(reconstruction) >= _LEAST_PARALLAX:
         return None

@@ -3,7 +3,8 @@
 import os
 import re
 import unicodedata
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
 
 from .solves import Photo
 
@@ -46,11 +47,10 @@ class PhotoIndex:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        folders = [root / name for name in PHOTO_FOLDERS] + [root / "colmap" / "images", root]
-        listings = ((folder, list_files(folder, PHOTO_SUFFIXES)) for folder in folders)
-        folder, self.paths = next((listing for listing in listings if listing[1]), (root, []))
-        names = {_folded(path.relative_to(folder).as_posix()): path for path in self.paths}
-        self._by_name = {_stem(name): path for name, path in names.items()} | names
+
+    @property
+    def paths(self) -> list[Path]:
+        return self._listing[1]
 
     def find(self, name: str) -> Photo | None:
         """Allows for a solve made on another system, and for photos that were converted or scaled down since."""
@@ -59,12 +59,27 @@ class PhotoIndex:
             for suffix in ("", ".png", ".jpg"):
                 if (self.root / (name + suffix)).is_file():
                     return named(self.root, self.root / (name + suffix))
-        parts = PurePosixPath(_folded(name)).parts
-        for start in range(len(parts)):
-            tail = "/".join(parts[start:])
+        listed = PureWindowsPath(_folded(name))  # knows both kinds of absolute path
+        for start, part in enumerate(listed.parts):
+            tail = "/".join(listed.parts[start:])
             if path := self._by_name.get(tail) or self._by_name.get(_stem(tail)):
                 return named(self.root, path)
+            if not listed.anchor and part not in ("..", *PHOTO_FOLDERS):
+                break  # another folder may hold a different photo of the same name
         return None
+
+    @cached_property
+    def _listing(self) -> tuple[Path, list[Path]]:
+        """The first of the usual folders that holds photos, and those photos."""
+        folders = [self.root / name for name in (*PHOTO_FOLDERS, "colmap/images", ".")]
+        listings = ((folder, list_files(folder, PHOTO_SUFFIXES)) for folder in folders)
+        return next((listing for listing in listings if listing[1]), (self.root, []))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Path]:
+        folder, paths = self._listing
+        names = {_folded(path.relative_to(folder).as_posix()): path for path in paths}
+        return {_stem(name): path for name, path in names.items()} | names
 
 
 def _folded(name: str) -> str:

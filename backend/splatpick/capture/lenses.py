@@ -103,7 +103,7 @@ def _to_pixels(lens: Lens, slopes: Floats) -> Floats:
 
 def _to_slopes(lens: Lens, pixels: Floats) -> Floats:
     """x/z and y/z of each pixel's ray, (N, 2). NaN where the lens model has no ray, or one that points backwards."""
-    slopes = _colmap(lens).cam_from_img(pixels)
+    slopes = np.asarray(_colmap(lens).cam_from_img(pixels), float)
     slopes[~(np.abs(_to_pixels(lens, slopes) - pixels).max(1) < 0.1)] = np.nan
     return slopes
 

@@ -1,16 +1,20 @@
 """Placing photos that come without cameras, by structure from motion."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import batched
 from pathlib import Path
 
+import numpy as np
 import pycolmap
 from PIL import ExifTags, Image
 
 from splatpick.core.errors import InputError
 from splatpick.core.events import Notice, Progress, Reporter, tracked
 
-from . import colmap, diagnosis
+from . import diagnosis
+from .lenses import lens_of
 from .pairs import choose_pairs
 from .photos import UNREADABLE, camera_tags, read_photo
 from .solves import Photo, Shot, Solve
@@ -33,16 +37,35 @@ def solve(photos: list[Photo], origin: Path, scratch: Path, report: Reporter) ->
         raise InputError(
             f"{origin} holds too few readable photos ({len(by_name)}): take 20 or more around the subject."
         )
-    with colmap.silenced():
+    with _silenced():
         pycolmap.set_random_seed(SEED)
         _find_features(database, images, list(by_name), report)
         _match(database, list(by_name), scratch / "pairs.txt", report)
         reconstruction = _map(database, images, scratch / "models", len(by_name), report)
         if cause := diagnosis.fault(reconstruction, database, len(by_name)):
             raise InputError(f"Cannot place the {len(photos)} photos of {origin}, as {cause}.")
-    model = colmap.model_of(reconstruction)
-    shots = [Shot(by_name[name], *camera) for name, camera in model.cameras.items()]
-    return Solve(shots, len(photos), model.points, model.colours, upright=True)
+    return _solve_of(reconstruction, by_name, len(photos))
+
+
+def _solve_of(reconstruction: pycolmap.Reconstruction, photos: dict[str, Photo], offered: int) -> Solve:
+    shots = [
+        Shot(photos[image.name], lens_of(image.camera), tuple(image.cam_from_world().matrix().ravel().tolist()))
+        for image in reconstruction.images.values()
+        if image.has_pose
+    ]
+    points = np.array([[*point.xyz, *point.color] for _, point in sorted(reconstruction.points3D.items())])
+    return Solve(shots, offered, points[:, :3], points[:, 3:] / 255, upright=True)
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Keep COLMAP's log off the terminal."""
+    level = pycolmap.logging.minloglevel
+    pycolmap.logging.minloglevel = int(pycolmap.logging.FATAL)
+    try:
+        yield
+    finally:
+        pycolmap.logging.minloglevel = level
 
 
 def _copy(number: int, photo: Photo, images: Path) -> str | None:

@@ -43,7 +43,8 @@ def read_solve(file: Path, index: PhotoIndex, report: Reporter) -> Solve:
         cloud = _cloud_path(file, data)
     if missing:
         report(Notice(f"{missing} of the photos that {file} lists are missing.", warning=True))
-    points = colours = np.zeros((0, 3))
+    points: Floats = np.zeros((0, 3))
+    colours = points
     if cloud:
         try:
             points, colours = _read_cloud(cloud)

@@ -63,7 +63,7 @@ def _decode(file: Path, report: Reporter) -> Iterator[tuple[int, float, av.Video
     """Each frame with its number, and its time since the first."""
     with av.open(file) as container:
         stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
+        stream.cctx.thread_type = "AUTO"
         start, time = None, 0.0
         try:
             for number, frame in enumerate(container.decode(stream)):
@@ -85,5 +85,5 @@ def _picture(frame: av.VideoFrame) -> Image.Image:
     if frame.color_trc in (hdr.HLG, hdr.PQ):
         pixels = hdr.to_srgb(frame.to_ndarray(format="rgb48le") / np.float32(65535), frame.color_trc)
     else:
-        pixels = frame.to_ndarray(format="rgb24")
+        pixels = np.asarray(frame.to_ndarray(format="rgb24"), np.uint8)
     return Image.fromarray(pixels).rotate(frame.rotation, expand=True)

@@ -1,0 +1,98 @@
+"""Small captures of each kind, made from the embedded sample."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pytest
+import splatpick
+from PIL import Image
+from splatpick.capture import load_capture, read_views
+from splatpick.core.capture import Capture
+from splatpick.core.events import Notice
+from splatpick.core.scene import photo_path
+
+SAMPLE = Path(splatpick.__file__).parent / "sample"
+
+
+@dataclass
+class Loaded:
+    capture: Capture
+    folder: Path
+    notices: list[str]
+
+    @property
+    def views(self):
+        return self.capture.views
+
+    def photo(self, index):
+        return np.asarray(Image.open(photo_path(self.folder, index))).astype(float)
+
+    def assert_same(self, other, levels=0.0):
+        """The same cameras, and photos that differ by at most `levels` of 255 on average."""
+        assert len(self.views) == len(other.views)
+        for index, (mine, theirs) in enumerate(zip(self.views, other.views)):
+            np.testing.assert_allclose(mine.camera.pose, theirs.camera.pose, atol=1e-5)
+            np.testing.assert_allclose(mine.camera.intrinsics, theirs.camera.intrinsics, atol=1e-3)
+            assert np.abs(self.photo(index) - other.photo(index)).mean() <= levels
+
+
+@pytest.fixture
+def load(tmp_path):
+    numbers = count()
+
+    def load(path, max_side=240):
+        folder, events = tmp_path / f"out{next(numbers)}", []
+        capture = load_capture(path, folder, max_side, events.append)
+        return Loaded(capture, folder, [event.text for event in events if isinstance(event, Notice)])
+
+    return load
+
+
+@pytest.fixture
+def sample():
+    return SAMPLE
+
+
+@pytest.fixture
+def posed(tmp_path):
+    """The sample's first four photos, with a COLMAP text model."""
+    root = tmp_path / "posed"
+    shutil.copytree(SAMPLE / "sparse", root / "sparse")
+    (root / "images").mkdir()
+    for photo in sorted((SAMPLE / "images").iterdir())[:4]:
+        shutil.copy(photo, root / "images")
+    for name, kept in (("images.txt", 8), ("points3D.txt", 50)):
+        file = root / "sparse/0" / name
+        file.write_text("".join(file.read_text().splitlines(keepends=True)[:kept]))
+    return root
+
+
+@pytest.fixture
+def clean(load, posed):
+    return load(posed)
+
+
+@pytest.fixture
+def nerf(posed, tmp_path):
+    """Returns a function that writes the same capture as transforms.json, after `change` has edited the data."""
+    root = tmp_path / "nerf"
+    shutil.copytree(posed / "images", root / "images")
+
+    def write(change=lambda data: None):
+        frames = [
+            {
+                "file_path": f"images/{view.name}",
+                "transform_matrix": (np.linalg.inv(view.camera.viewmat) * (1, -1, -1, 1)).tolist(),
+            }
+            for view in read_views(posed)
+        ]
+        data = {"w": 480, "h": 360, "fl_x": 520, "fl_y": 520, "cx": 240, "cy": 180, "frames": frames}
+        change(data)
+        (root / "transforms.json").write_text(json.dumps(data))
+        return root
+
+    return write
