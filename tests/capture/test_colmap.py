@@ -114,6 +114,12 @@ def test_damaged_text_names_the_line(posed, load, name, old, new, message):
         load(posed)
 
 
+def test_model_without_images(posed):
+    (posed / "sparse/0/images.txt").write_text("# Number of images: 0\n")
+    with pytest.raises(InputError, match="lists no images"):
+        read_views(posed)
+
+
 @pytest.mark.parametrize("name", ["cameras.bin", "images.bin", "points3D.bin"])
 def test_truncated_binary_model(posed, load, name):
     pycolmap.Reconstruction(posed / "sparse/0").write_binary(posed / "sparse/0")

@@ -35,7 +35,10 @@ def read_solve(folders: list[Path], index: PhotoIndex, report: Reporter) -> Solv
 
 
 def read_largest(folders: list[Path]) -> tuple[Path, Model]:
-    return max(((folder, _read(folder)) for folder in folders), key=lambda pair: len(pair[1].cameras))
+    folder, model = max(((folder, _read(folder)) for folder in folders), key=lambda pair: len(pair[1].cameras))
+    if not model.cameras:
+        raise InputError(f"The COLMAP model in {folder} lists no images: solve or export it again.")
+    return folder, model
 
 
 def _suffix(folder: Path) -> str | None:

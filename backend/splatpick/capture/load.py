@@ -49,8 +49,6 @@ def read_views(folder: Path) -> list[View]:
     if not models:
         raise InputError(f"There is no COLMAP model (cameras and images, as .txt or .bin) at {folder}.")
     _, model = colmap.read_largest(models)
-    if not model.cameras:
-        raise InputError(f"The COLMAP model at {folder} lists no images.")
     views = [
         View(name.replace("\\", "/"), lenses.undistorted_camera(lens, pose), lens)
         for name, (lens, pose) in model.cameras.items()
