@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from splatpick.core.errors import InputError
 from splatpick.core.events import Notice, Reporter
 
 from .colmap_files import Model, read_binary, read_text
