@@ -1,6 +1,7 @@
 """Cameras, in COLMAP's axes: x right, y down, z forward. A pixel's centre lies at half-integers."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -40,7 +41,7 @@ class Camera:
     def rotation(self) -> Floats:  # (3, 3), whose rows are the camera's right, down and forward
         return self.viewmat[:3, :3]
 
-    @property
+    @cached_property
     def position(self) -> Floats:  # (3,)
         return -self.rotation.T @ self.viewmat[:3, 3]
 

@@ -1,0 +1,1 @@
+"""Fitting splats, and their identities, to the photos."""

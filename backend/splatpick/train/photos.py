@@ -1,0 +1,38 @@
+"""The placed photos, read on demand so that memory does not grow with their number."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from ..core.cameras import Camera, View
+from ..core.scene import photo_path
+
+CACHE_BYTES = 512 << 20
+
+
+class Photos:
+    def __init__(self, folder: Path, views: list[View]) -> None:
+        self.folder, self.cameras = folder, [view.camera for view in views]
+        largest = max(4 * camera.width * camera.height for camera in self.cameras)
+        self._planes = lru_cache(max(1, CACHE_BYTES // largest))(self._read)
+
+    def __len__(self) -> int:
+        return len(self.cameras)
+
+    def image(self, view: int) -> Image.Image:
+        """In RGB, with any transparent pixels black."""
+        camera = self.cameras[view]
+        return Image.fromarray(self._planes(view, camera.width, camera.height)[:3].permute(1, 2, 0).numpy())
+
+    def planes(self, view: int, camera: Camera, device: torch.device) -> Tensor:
+        """(3, H, W) from 0 to 1 at the camera's size; with transparency (4, H, W), premultiplied."""
+        return self._planes(view, camera.width, camera.height).to(device).float().mul_(1 / 255)
+
+    def _read(self, view: int, width: int, height: int) -> Tensor:
+        with Image.open(photo_path(self.folder, view)) as photo:
+            image = photo.convert("RGBa" if photo.has_transparency_data else "RGB")
+        return torch.from_numpy(np.asarray(image.resize((width, height), Image.Resampling.BOX)).transpose(2, 0, 1).copy())

@@ -1,0 +1,111 @@
+"""The splats that training starts from: the solve's points, and dense depth wherever the photos agree on it."""
+
+import numpy as np
+import torch
+from scipy.ndimage import distance_transform_edt
+from scipy.spatial import KDTree
+
+from ..core.arrays import Floats, Ints
+from ..core.cameras import Camera
+from ..core.capture import Capture
+from ..core.events import Reporter, tracked
+from ..core.splats import SH_DC, Splats
+from ..render.cpu.jit import kernel
+from . import stereo
+from .photos import Photos
+from .settings import Training
+
+SIZE, OPACITY = 0.6, 0.3
+POWER = 0.8
+AGREE = 0.03  # relative difference within which two depths are the same surface
+
+
+def depth_range(camera: Camera, capture: Capture) -> tuple[float, float, float]:
+    """The near, middle and far depth of what a camera sees. Without points, the cameras' spread has to do."""
+    pixels, depths = camera.project(capture.points[:: max(1, len(capture.points) // 20_000)])
+    depths = depths[camera.contains(pixels)]
+    if len(depths) >= 10:
+        near, middle, far = np.quantile(depths, [0.01, 0.5, 0.99])
+        return 0.7 * near, middle, 2 * far
+    spread = float(np.linalg.norm(np.std([view.camera.position for view in capture.views], axis=0))) or 1.0
+    return 0.3 * spread, 1.2 * spread, 20 * spread
+
+
+def scene_depth(capture: Capture) -> float:
+    """A typical distance from a camera to what it sees: the unit for lengths that must not depend on the solve's."""
+    views = capture.views[:: max(1, len(capture.views) // 50)]
+    return float(np.median([depth_range(view.camera, capture)[1] for view in views]))
+
+
+def spread_out(cameras: list[Camera], count: int, depth: float) -> list[int]:
+    """Views that differ most in where they stand and what they look at, each the farthest from those before."""
+    places = np.array([[*camera.position, *(camera.position + depth * camera.rotation[2])] for camera in cameras])
+    chosen, distances = [0], np.full(len(cameras), np.inf)
+    while len(chosen) < min(count, len(cameras)):
+        distances = np.minimum(distances, np.linalg.norm(places - places[chosen[-1]], axis=1))
+        distances[chosen[-1]] = -1
+        chosen.append(int(distances.argmax()))
+    return chosen
+
+
+def seed_splats(capture: Capture, photos: Photos, settings: Training, report: Reporter) -> Splats:
+    views = spread_out(photos.cameras, settings.depth_views, scene_depth(capture))
+    cameras, depths = [photos.cameras[view].within(stereo.SIDE) for view in views], []
+    for view in tracked(views, "Measuring depth", report):
+        near, middle, far = depth_range(photos.cameras[view], capture)
+        depths.append(stereo.sweep(photos, view, stereo.neighbours_of(view, photos.cameras, middle), near, far))
+
+    # A few pixels of each view stand for it. Doubtful ones take the depth of the nearest sure one.
+    grids = [stereo.pixel_centres(camera).reshape(camera.height, camera.width, 2)[::2, ::2] for camera in cameras]
+    points, colours = [], []
+    for view, camera, depth, grid in zip(views, cameras, depths, grids):
+        agreeing, seen_through = _witnesses(camera.unproject(grid.reshape(-1, 2), depth[::2, ::2].ravel()), cameras, depths)
+        sure = ((agreeing >= 2) & (seen_through < agreeing)).reshape(grid.shape[:2])
+        filled = depth[::2, ::2][*distance_transform_edt(~sure, return_distances=False, return_indices=True)]
+        planes = photos.planes(view, camera, torch.device("cpu")).numpy()[:, ::2, ::2].reshape(-1, sure.size)
+        solid = planes[3] > 0.5 if len(planes) == 4 else np.ones(sure.size, bool)
+        points.append(camera.unproject(grid.reshape(-1, 2), filled.ravel())[solid])
+        colours.append(planes[:3].T[solid])
+
+    # A surface that many views see is offered many times over, and deserves somewhat more seeds.
+    offered = np.concatenate(points)
+    agreeing, seen_through = _witnesses(offered, cameras, depths)
+    chance = (seen_through <= agreeing) / np.maximum(agreeing, 1) ** POWER + 1e-9
+    random = np.random.default_rng(0)
+    sparse = random.permutation(len(capture.points))[: settings.seeds // 4]
+    dense = random.choice(len(chance), min(settings.seeds - len(sparse), len(chance) // 2), False, chance / chance.sum())
+    means = np.concatenate([capture.points[sparse], offered[dense]])
+    tints = np.concatenate([capture.colours[sparse], np.concatenate(colours)[dense]])
+    return _round_splats(means, tints, cameras, settings.degree)
+
+
+def _witnesses(points: Floats, cameras: list[Camera], depths: list[Floats]) -> tuple[Ints, Ints]:
+    """In how many depth maps each point lies on the surface, and how many see past it."""
+    counts = np.zeros((2, len(points)), np.int32)
+    for camera, depth in zip(cameras, depths):
+        _add_witness(points, camera.intrinsics @ camera.viewmat[:3], depth, counts)
+    return counts[0], counts[1]
+
+
+@kernel
+def _add_witness(points: Floats, to_pixels: Floats, depth: Floats, counts: Ints) -> None:
+    height, width = depth.shape
+    for i in range(len(points)):
+        x, y, z = points[i, 0], points[i, 1], points[i, 2]
+        distance = to_pixels[2, 0] * x + to_pixels[2, 1] * y + to_pixels[2, 2] * z + to_pixels[2, 3]
+        u = (to_pixels[0, 0] * x + to_pixels[0, 1] * y + to_pixels[0, 2] * z + to_pixels[0, 3]) / distance
+        v = (to_pixels[1, 0] * x + to_pixels[1, 1] * y + to_pixels[1, 2] * z + to_pixels[1, 3]) / distance
+        if distance > 0 and 0 <= u < width and 0 <= v < height:
+            beyond = depth[int(v), int(u)] / distance - 1
+            counts[0, i] += abs(beyond) < AGREE
+            counts[1, i] += beyond > 3 * AGREE
+
+
+def _round_splats(means: Floats, colours: Floats, cameras: list[Camera], degree: int) -> Splats:
+    gaps = KDTree(means).query(means, 4)[0][:, 1:].mean(1)
+    distances = KDTree([camera.position for camera in cameras]).query(means)[0]
+    sizes = np.clip(SIZE * gaps, 5e-4 * distances + 1e-9, 0.02 * distances + 1e-9)
+    sh = np.zeros((len(means), (degree + 1) ** 2, 3))
+    sh[:, 0] = (colours - 0.5) / SH_DC
+    arrays = means, np.tile([1, 0, 0, 0], (len(means), 1)), np.tile(sizes[:, None], 3), np.full(len(means), OPACITY), sh
+    return Splats(*(array.astype(np.float32) for array in arrays))
