@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ..core.cameras import Camera
+from ..core.objects import NONE
 from ..core.splats import Splats
 from ..render.interface import Projection, Renderer
 from .adam import KEEP_MEAN, KEEP_SQUARE, adam_step
@@ -42,6 +43,7 @@ class Model:
         means, quats, scales, opacities, sh = map(renderer.tensor, vars(splats).values())
         start = {"means": means, "quats": quats, "log_scales": scales.log(), "logits": opacities.logit(1e-6), "sh": sh}
         self.parameters = {name: Parameter.starting_at(value) for name, value in start.items()}
+        self.object_ids = torch.full((len(splats),), NONE, device=renderer.device)
 
     def __len__(self) -> int:
         return len(self["means"])
@@ -62,6 +64,7 @@ class Model:
 
     def keep(self, rows: Tensor) -> None:
         """Keep these rows, in this order. A row named twice is copied."""
+        self.object_ids = self.object_ids[rows]
         for parameter in self.parameters.values():
             parameter.value = parameter.value.detach().index_select(0, rows).requires_grad_()
             parameter.moments = parameter.moments.index_select(1, rows)

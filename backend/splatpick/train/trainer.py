@@ -1,21 +1,35 @@
-"""The training loop."""
+"""One step of training."""
+
+from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..core.cameras import Camera
+from ..core.grouping import Grouping
 from ..render.interface import Projection
 from .densify import Pulls, densify
 from .model import Model
 from .photo_loss import photo_gradient
 from .photos import Photos
 from .settings import Training
+from .targets import Target, target_for
 
-COVER = 0.02  # pull of each pixel's alpha towards the photo's, so that dark things are not left as holes
+COVER = 0.02  # pull of each pixel's alpha towards 1, so that dark things are not left as holes
+
+
+class MaskLoss(Protocol):
+    """A loss on channels that are blended beside colour."""
+
+    def channels(self, target: Target) -> Tensor: ...
+    def gradient(self, planes: Tensor, target: Target, out: Tensor) -> None: ...
+    def finish_step(self, step: int, seen: Tensor) -> Tensor: ...
 
 
 class Trainer:
+    """Losses are sums over the pixels. Their gradients are written directly, as no step needs their values."""
+
     def __init__(self, model: Model, photos: Photos, settings: Training, depth: float) -> None:
         """`depth` is the scene's unit of length."""
         self.model, self.photos, self.settings, self.depth = model, photos, settings, depth
@@ -23,36 +37,49 @@ class Trainer:
         self.sh_rates = torch.full_like(model["sh"][0], settings.rates.harmonics)
         self.sh_rates[:3] = settings.rates.colour
 
-    def step(self, step: int) -> None:
-        model, settings = self.model, self.settings
+    def step(self, step: int, grouping: Grouping | None = None, loss: MaskLoss | None = None) -> None:
+        model, renderer = self.model, self.model.renderer
         epoch, place = divmod(step, len(self.photos))
         view = int(np.random.default_rng(epoch).permutation(len(self.photos))[place])
-        projection = model.project(self._camera(view, step))
-        colours = model.renderer.shade(projection, model["means"], model.sh)
-        picture = model.renderer.blend(projection, colours)
-        slopes = torch.empty(picture.shape, device=picture.device)
-        photo = self.photos.planes(view, projection.camera, picture.device)
+        camera = self._camera(view, step)
+        target = grouping and target_for(grouping, view, self.photos.cameras[view], camera, renderer.device)
+
+        projection = model.project(camera)
+        colours = renderer.shade(projection, model["means"], model.sh)
+        picture = renderer.blend(projection, torch.cat([colours, loss.channels(target)], 1) if loss and target else colours)
+
+        slopes = torch.empty(picture.shape, device=renderer.device)
+        photo = self.photos.planes(view, camera, renderer.device)
         photo_gradient(picture[:3], photo[:3], slopes[:3])
         slopes[-1] = -COVER if len(photo) == 3 else (picture[-1].detach() - photo[3]).sign()
-        torch.autograd.backward([picture, projection.opacities], [slopes, torch.full_like(projection.opacities, settings.fade)])
-        self._descend(projection, step)
+        if loss and target:
+            loss.gradient(picture[3:-1], target, slopes[3:-1])
+        fade = torch.full_like(projection.opacities, self.settings.fade)
+        torch.autograd.backward([picture, projection.opacities], [slopes, fade])
 
-        last = settings.densify_until * settings.steps
-        if step < last:
-            self.pulls.add(projection)
-            if (step + 1) % settings.densify_every == 0:
-                target = settings.seeds + (settings.budget - settings.seeds) * min(1, (step + 1) / (0.9 * last))
-                densify(model, self.pulls.scores(), round(target))
-                self.pulls = Pulls(model)
+        self._descend(step, projection.visible, loss.finish_step(step, projection.visible) if loss else projection.visible)
+        self._densify(step, projection)
 
     def _camera(self, view: int, step: int) -> Camera:
         camera = self.photos.cameras[view]
-        small = step < self.settings.small_until * self.settings.steps
+        small = step < self.settings.small_steps
         return camera.within(max(camera.width, camera.height) // 2) if small else camera
 
-    def _descend(self, projection: Projection, step: int) -> None:
+    def _descend(self, step: int, visible: Tensor, identified: Tensor) -> None:
         rates = self.settings.rates
         means_rate = rates.means * self.depth * rates.means_decay ** (step / self.settings.steps)
         by_name: dict[str, float | Tensor] = {**vars(rates), "means": means_rate, "sh": self.sh_rates}
+        # The last steps slow down, or the splats would end up leaning towards the last few photos.
+        calm = min(1, 0.1 + 3 * (1 - step / self.settings.steps))
         for name, parameter in self.model.parameters.items():
-            parameter.step(by_name[name], projection.visible)
+            parameter.step(by_name[name] * calm, identified if name == "identities" else visible)
+
+    def _densify(self, step: int, projection: Projection) -> None:
+        settings = self.settings
+        progress = (step + 1) / (settings.densify_until * settings.steps)
+        if progress <= 1:
+            self.pulls.add(projection)
+            if (step + 1) % settings.densify_every == 0:
+                target = settings.seeds + (settings.budget - settings.seeds) * min(1, progress / 0.9)
+                densify(self.model, self.pulls.scores(), round(target))
+                self.pulls = Pulls(self.model)

@@ -12,7 +12,7 @@ from ..interface import Projection, Renderer, blend_in_parts
 from . import blend, harmonics, project
 from .bins import Bins, sort_into_bins
 
-CHANNEL_COUNTS = (3, 19)  # kernels are compiled for colour alone, and for colour with identities
+CHANNEL_COUNTS = (3, 4, 19)  # kernels are compiled for colour alone, with one more channel, and with identities
 
 
 def array(tensor: Tensor) -> np.ndarray:

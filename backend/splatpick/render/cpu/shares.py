@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from ...core.arrays import Floats, Ints
 from ...core.cameras import Camera
 from ...core.splats import Splats
-from .bins import BLOCK, blocks_along, sort_into_bins
+from .bins import BLOCK, Bins, blocks_along, sort_into_bins
 from .blend import TILE, TILES, alpha_over, placed, span
 from .jit import threaded
 from .lanes import WIDTH, all_less, load, store
@@ -17,17 +17,21 @@ KEPT = 12  # heaviest splats of each pixel
 LEAST = 0.01
 
 
-def pixel_shares(splats: Splats, camera: Camera) -> csr_array:
-    """(H * W, N). Times a value for each splat it gives a picture; its transpose lifts a picture onto the splats."""
-    n, pixels = len(splats), camera.width * camera.height
+def visible_bins(splats: Splats, camera: Camera) -> Bins:
+    n = len(splats)
     means2d, conics, depths = (np.zeros(shape, np.float32) for shape in ((n, 2), (n, 3), n))
     radii = np.zeros((n, 2), np.int32)
     project(pack_camera(camera), splats.means, splats.quats, splats.scales, splats.opacities, means2d, conics, depths, radii)
-    bins = sort_into_bins(means2d, conics, splats.opacities, depths, radii, camera.width, camera.height)
+    return sort_into_bins(means2d, conics, splats.opacities, depths, radii, camera.width, camera.height)
+
+
+def pixel_shares(splats: Splats, camera: Camera) -> csr_array:
+    """(H * W, N). Times a value for each splat it gives a picture; its transpose lifts a picture onto the splats."""
+    bins, pixels = visible_bins(splats, camera), camera.width * camera.height
     owners, weights = (np.zeros((camera.height, camera.width, KEPT), kind) for kind in (np.int32, np.float32))
     with parallel_chunksize(1):
         _heaviest(bins.shapes, bins.boxes, bins.starts, bins.rows, bins.splats, owners, weights)
-    shares = csr_array((weights.ravel(), owners.ravel(), np.arange(pixels + 1, dtype=np.int32) * KEPT), (pixels, n))
+    shares = csr_array((weights.ravel(), owners.ravel(), np.arange(pixels + 1, dtype=np.int32) * KEPT), (pixels, len(splats)))
     shares.eliminate_zeros()
     return shares
 

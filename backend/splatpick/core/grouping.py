@@ -1,0 +1,16 @@
+"""What the masks say about the objects, as training needs it."""
+
+from dataclasses import dataclass
+
+from .arrays import Floats, Ints
+from .objects import ObjectTree
+
+
+@dataclass(frozen=True)
+class Grouping:
+    tree: ObjectTree
+    object_ids: Ints  # (N,) each splat's ID by the masks' votes
+    agreement: Floats  # (M,) from 0 to 1, how reliably SAM offered each object in the views that see it
+    views: list[int]  # the key views
+    labels: Ints  # (views, H, W) each pixel's innermost mask, or NONE; a smaller photo fills the top left
+    stand_ins: Ints  # (views, M + 1) the label under which each ID, and last NONE, shows in each key view

@@ -1,0 +1,113 @@
+"""The grouping stage: probe the key views, join the masks into tracks, then look for each track in the other views."""
+
+import numpy as np
+from PIL import Image
+from torch import Tensor
+
+from ..core.arrays import Floats
+from ..core.events import Reporter, tracked
+from ..core.grouping import Grouping
+from ..core.objects import NONE
+from ..core.splats import Splats
+from ..train.photos import Photos
+from .labels import paint, stand_ins, vote
+from .masks import SMALLEST, Lift, Mask, distinct, stability, without_crumbs
+from .prompts import gap_points, outline_prompt, probe_points
+from .sam import INSIDE, Segmenter
+from .settings import Masking
+from .tracks import Track, join_masks, rows_of
+from .tree import arrange, compatible
+
+STABLE = 0.6  # what a probe's mask must reach. SAM's own score is low for many good masks, so other views judge.
+SURE = 0.6  # quality from which a mask is taken to explain its pixels
+SUPPORT = 0.75  # one excellent mask, or a few poor ones
+AGREEMENT = 0.1
+FOUND_AGAIN = 0.6  # IoU with where a track's splats are drawn
+
+
+def find_objects(
+    photos: Photos, views: list[int], splats: Splats, segmenter: Segmenter, settings: Masking, report: Reporter
+) -> Grouping:
+    features, lifts, masks = probe(photos, views, splats, segmenter, settings, report)
+    tracks = complete(features, lifts, masks, segmenter, settings, report)
+    return summarise(tracks, photos, views, len(splats))
+
+
+def probe(
+    photos: Photos, views: list[int], splats: Splats, segmenter: Segmenter, settings: Masking, report: Reporter
+) -> tuple[list[list[Tensor]], list[Lift], list[Mask]]:
+    features, lifts, masks = [], [], []
+    for key, view in enumerate(tracked(views, "Finding objects", report)):
+        photo = photos.image(view)
+        features.append(segmenter.encode(photo))
+        lifts.append(Lift(key, splats, photos.cameras[view], segmenter.grid(photo)))
+        interest = _interest(lifts[-1], splats, photos, view)
+        masks += lifts[-1].masks(*_probe_view(photo, features[-1], interest, segmenter, settings.probes, view))
+    return features, lifts, masks
+
+
+def _probe_view(
+    photo: Image.Image, features: list[Tensor], interest: Floats, segmenter: Segmenter, count: int, seed: int
+) -> tuple[Floats, Floats]:
+    """Masks and their qualities. Half the probes go by colour, and the others where the masks so far leave gaps."""
+    logits, qualities = np.empty((0, *interest.shape), np.float32), np.empty(0)
+    tried = points = probe_points(photo, count // 2, interest, seed)
+    while len(points):
+        found, scores = segmenter.decode(features, points[:, None], np.full((len(points), 1), INSIDE))
+        steadiness = stability(found)
+        good = steadiness > STABLE
+        logits = np.concatenate([logits, found[good]])
+        qualities = np.concatenate([qualities, ((0.3 + 0.7 * scores) * steadiness)[good]])
+        kept = distinct(logits, qualities)
+        logits, qualities = logits[kept], qualities[kept]
+        points = gap_points(logits[qualities > SURE] > 0, tried, min(max(1, count // 4), count - len(tried)), interest)
+        tried = np.concatenate([tried, points])
+    return np.array([without_crumbs(mask) for mask in logits]), qualities
+
+
+def _interest(lift: Lift, splats: Splats, photos: Photos, view: int) -> Floats:
+    """People walk up to what they want, so near things deserve more probes than the background."""
+    depths = np.maximum(photos.cameras[view].project(splats.means)[1], 1e-6)
+    nearness = lift.shares @ (1 / depths)
+    return np.minimum(nearness / (np.quantile(nearness, 0.6) + 1e-9), 1).reshape(lift.shape) ** 2
+
+
+def complete(
+    features: list[list[Tensor]], lifts: list[Lift], masks: list[Mask], segmenter: Segmenter, settings: Masking, report: Reporter
+) -> list[Track]:
+    tracks = compatible([track for track in join_masks(masks, np.stack([lift.seen for lift in lifts])) if track.support > SUPPORT])
+    for lift in tracked(lifts, "Following objects", report):
+        _follow([track for track in tracks if lift.view not in track.masks], lift, features[lift.view], segmenter, settings)
+    return compatible([track for track in tracks if len(track.masks) > 1 and track.agreement > AGREEMENT])
+
+
+def _follow(tracks: list[Track], lift: Lift, features: list[Tensor], segmenter: Segmenter, settings: Masking) -> None:
+    """Prompt with where each track's splats are drawn, and give it the mask that agrees."""
+    if not tracks:
+        return
+    members = [track.splats for track in tracks]
+    drawn = rows_of(members, [np.ones(len(splats), np.float32) for splats in members], len(lift.seen)) @ lift.shares.T
+    regions = (drawn > 0.5).toarray()
+    asked = np.flatnonzero(regions.sum(1) >= SMALLEST)[: settings.follow_ups]
+    if not len(asked):
+        return
+    points, kinds = zip(*(outline_prompt(regions[index].reshape(lift.shape)) for index in asked))
+    logits, scores = segmenter.decode(features, np.array(points), np.array(kinds))
+    for index, options, qualities in zip(asked, logits, scores):
+        # A mask may reach beyond what the track's views saw.
+        known = lift.shares @ (tracks[index].seen[list(tracks[index].masks)].sum(0) > 0.3 * lift.seen) > 0.5
+        pixels, region = options.reshape(len(options), -1) > 0, regions[index]
+        ious = (pixels & region).sum(1) / (pixels & known | region).sum(1)
+        best = int(np.argmax(ious + 0.2 * qualities))
+        if ious[best] > FOUND_AGAIN:
+            tracks[index].add(*lift.masks(without_crumbs(options[best])[None], qualities[[best]]))
+
+
+def summarise(tracks: list[Track], photos: Photos, views: list[int], count: int) -> Grouping:
+    tracks, tree = arrange(tracks)
+    cameras = [photos.cameras[view] for view in views]
+    labels = np.full((len(views), max(c.height for c in cameras), max(c.width for c in cameras)), NONE, np.int16)
+    for key, camera in enumerate(cameras):
+        labels[key, : camera.height, : camera.width] = paint(tracks, key, camera)
+    shown = np.stack([stand_ins(tracks, tree, key) for key in range(len(views))])
+    return Grouping(tree, vote(tracks, tree, count), np.array([track.agreement for track in tracks], np.float32), views, labels, shown)

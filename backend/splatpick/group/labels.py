@@ -1,0 +1,40 @@
+"""From tracks to what training needs: a label picture for each key view, and a first ID for each splat."""
+
+import numpy as np
+import torch
+from torch.nn.functional import interpolate
+
+from ..core.arrays import Ints
+from ..core.cameras import Camera
+from ..core.objects import NONE, ObjectTree
+from .tracks import Track
+
+
+def paint(tracks: list[Track], view: int, camera: Camera) -> Ints:
+    """(H, W) the innermost object whose mask covers each pixel. `tracks` come largest first."""
+    labels = np.full((camera.height, camera.width), NONE, np.int16)
+    for node, track in enumerate(tracks):
+        if view in track.masks:
+            logits = torch.from_numpy(track.masks[view].logits).float()[None, None] - 0.5  # they were rounded up
+            labels[interpolate(logits, labels.shape, mode="bilinear")[0, 0].numpy() > 0] = node
+    return labels
+
+
+def stand_ins(tracks: list[Track], tree: ObjectTree, view: int) -> Ints:
+    """(M + 1,) the label that each ID shows under in a view: its own, or that of the nearest whole with a mask there."""
+    labels = [next((node for node in lineage if view in tracks[node].masks), NONE) for lineage in tree.lineages]
+    return np.array([*labels, NONE], np.int16)
+
+
+def vote(tracks: list[Track], tree: ObjectTree, count: int) -> Ints:
+    """(N,) each splat's ID: the top-level object that holds most of it, then the part of that which does, and so on."""
+    ids = np.full(count, NONE, np.int32)
+    depths = np.array([len(lineage) for lineage in tree.lineages])
+    for depth in np.unique(depths):
+        wholes, best = ids.copy(), np.full(count, 0.3 if depth == 1 else 0.5)
+        for node in np.flatnonzero(depths == depth):
+            splats, shares = tracks[node].votes
+            shares = shares * (1 - 0.3 / len(tracks[node].masks))  # few views are weak evidence
+            wins = (wholes[splats] == tree.parents[node]) & (shares > best[splats])
+            ids[splats[wins]], best[splats[wins]] = node, shares[wins]
+    return ids

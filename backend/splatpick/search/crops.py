@@ -1,0 +1,27 @@
+"""The pictures of an object that CLIP sees."""
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+from ..core.arrays import Bools
+
+MARGIN = 0.15  # of the object's size, on each side
+GREY = (128, 128, 128)
+
+
+def cut_out(photo: Image.Image, mask: Bools, side: int, context: float) -> Image.Image:
+    """A square around the mask, which may have any size. A share `context` of the surroundings shows, blurred and grey."""
+    rows, columns = np.flatnonzero(mask.any(1)), np.flatnonzero(mask.any(0))
+    scale = np.divide(photo.size, mask.shape[::-1])
+    low, high = np.array([columns[0], rows[0]]) * scale, (np.array([columns[-1], rows[-1]]) + 1) * scale
+    reach = min((high - low).max() * (0.5 + MARGIN), max(photo.size) / 2)
+    box = np.array([(low + high) / 2 - reach, (low + high) / 2 + reach])
+
+    def square(image: Image.Image, box: np.ndarray, fill: int | tuple[int, ...]) -> Image.Image:
+        step = max(1, int((box[1, 0] - box[0, 0]) / side))  # `transform` does not filter when it shrinks
+        extent = (box / step).ravel().tolist()
+        return image.reduce(step).transform((side, side), Image.Transform.EXTENT, extent, Image.Resampling.BICUBIC, fillcolor=fill)
+
+    picture, matte = square(photo, box, GREY), square(Image.fromarray(mask.astype(np.uint8) * 255), box / scale, 0)
+    blurred = picture.convert("L").filter(ImageFilter.GaussianBlur(side / 40)).convert("RGB")
+    return Image.composite(picture, Image.blend(Image.new("RGB", picture.size, GREY), blurred, context), matte)

@@ -1,0 +1,12 @@
+"""How the bags are filled."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Bagging:
+    views: int  # photos to choose from
+    size: int  # embeddings of one object, at most
+    crops: int  # in all; many objects get smaller bags, though never under two
+    context: float = 1.0
+    model: str = "timm/ViT-B-16-SigLIP2"

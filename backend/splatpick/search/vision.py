@@ -1,0 +1,38 @@
+"""Picture embeddings, from the vision tower of an open_clip model."""
+
+import json
+
+import numpy as np
+import torch
+from PIL import Image
+from safetensors import safe_open
+
+from ..core.arrays import Floats
+from ..core.events import Reporter
+from ..models import model_folder
+from ..precision import model_dtype
+from .text import CONFIG, WEIGHTS
+
+
+class VisionTower:
+    def __init__(self, model: str, device: torch.device, report: Reporter) -> None:
+        from open_clip.model import _build_vision_tower  # the whole model takes five times the memory and the time
+
+        folder = model_folder(model, report)
+        config = json.loads((folder / CONFIG).read_bytes())
+        shape, self._preprocess = config["model_cfg"], config["preprocess_cfg"]
+        self._tower = _build_vision_tower(shape["embed_dim"], shape["vision_cfg"], shape.get("quick_gelu", False))
+        with safe_open(folder / WEIGHTS, "pt") as file:
+            self._tower.load_state_dict({name: file.get_tensor(f"visual.{name}") for name in self._tower.state_dict()})
+        self._device, self._dtype = device, model_dtype(device)
+        self._tower.to(device, self._dtype).eval()
+        self.side: int = shape["vision_cfg"]["image_size"]
+        self.dimensions: int = shape["embed_dim"]
+        self.batch = 64 if device.type == "cuda" else 4
+
+    @torch.inference_mode()
+    def embed(self, pictures: list[Image.Image]) -> Floats:
+        """Unit vectors (P, D) for RGB pictures of `side`²."""
+        pixels = (np.stack(pictures) / np.float32(255) - self._preprocess["mean"]) / self._preprocess["std"]
+        embeddings = self._tower(torch.from_numpy(pixels).to(self._device, self._dtype).permute(0, 3, 1, 2))
+        return torch.nn.functional.normalize(embeddings.float()).cpu().numpy()

@@ -1,0 +1,76 @@
+"""Learning which object each splat belongs to, as a 16-dimensional encoding that is blended like colour."""
+
+import numpy as np
+import torch
+from scipy.spatial import KDTree
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from .model import Model, Parameter
+from .settings import Training
+from .targets import Target
+
+DIMENSIONS = 16
+SHARPNESS = 12  # logits per unit of cosine. Encodings have unit length, so only a pure pixel scores well.
+PIXELS = 6000  # sampled in each step
+SPLATS, NEIGHBOURS = 1000, 5  # sampled for the 3D loss, in every few steps
+NEIGHBOURS_EVERY = 5
+
+
+class Identities:
+    """The cross-entropy against the masks, and the 3D loss that pulls neighbours to one identity."""
+
+    def __init__(self, model: Model, classes: int, settings: Training) -> None:
+        """Starts from the model's IDs. The last of the classes is NONE."""
+        self.model, self.settings = model, settings
+        self.random = np.random.default_rng(0)
+        codes = normalize(model.renderer.tensor(self.random.normal(size=(classes, DIMENSIONS))))
+        self.classifier = Parameter.starting_at(codes)
+        model.parameters["identities"] = Parameter.starting_at(codes[model.object_ids])
+        self._tree: tuple[Tensor, KDTree] | None = None
+
+    def logits(self, encodings: Tensor) -> Tensor:
+        return SHARPNESS * encodings @ normalize(self.classifier.value).T
+
+    def channels(self, target: Target) -> Tensor:
+        return normalize(self.model["identities"])
+
+    def gradient(self, planes: Tensor, target: Target, out: Tensor) -> None:
+        """Write the loss's gradient for the blended channels, (16, H, W), into `out`."""
+        pixels = torch.as_tensor(self.random.choice(target.labels.numel(), PIXELS), device=planes.device)
+        encodings = planes.detach().flatten(1)[:, pixels].T.requires_grad_()
+        logits = self.logits(encodings)
+        # A mask stands for all of its parts that have no mask of their own in this view.
+        allowed = target.stand_ins == target.labels.flatten()[pixels, None]
+        chances = (logits.softmax(1) * allowed).sum(1)
+        losses = -(chances + 0.02).log() * target.trust.flatten()[pixels]  # the floor keeps a wrong mask's pull finite
+        (losses.mean() * target.labels.numel() * self.settings.identity_weight).backward()
+        assert encodings.grad is not None
+        out.zero_().flatten(1).index_add_(1, pixels, encodings.grad.T)
+
+    def finish_step(self, step: int, seen: Tensor) -> Tensor:
+        """Add the 3D loss, and step the classifier. Returns the splats whose identities have a gradient."""
+        if step % NEIGHBOURS_EVERY == 0:
+            groups = self._neighbourhoods()
+            scores = self.logits(normalize(self.model["identities"][groups], dim=2)).log_softmax(2)
+            divergence = (scores[:, :1].exp() * (scores[:, :1] - scores[:, 1:])).sum(2).mean(1)
+            (divergence.sum() * self.settings.neighbour_weight).backward()
+            seen = seen.index_fill(0, groups.flatten(), True)
+        self.classifier.step(self.settings.rates.classifier, seen.new_ones(len(self.classifier.value)))
+        return seen
+
+    def _neighbourhoods(self) -> Tensor:
+        """(SPLATS, 1 + NEIGHBOURS) some splats, each with its nearest."""
+        means = self.model["means"]
+        if self._tree is None or self._tree[0] is not means:  # densifying replaces the tensor
+            self._tree = means, KDTree(means.detach().cpu().numpy(), balanced_tree=False, compact_nodes=False)
+        tree = self._tree[1]
+        groups = tree.query(tree.data[self.random.choice(tree.n, SPLATS)], min(1 + NEIGHBOURS, tree.n))[1]
+        return torch.as_tensor(groups, device=means.device)
+
+    @torch.no_grad()
+    def settle(self) -> None:
+        """Replace the model's encodings by one ID for each splat."""
+        encodings = normalize(self.model.parameters.pop("identities").value)
+        classes = torch.cat([self.logits(part).argmax(1) for part in encodings.split(1 << 14)])
+        self.model.object_ids = torch.where(classes == len(self.classifier.value) - 1, -1, classes)

@@ -1,0 +1,39 @@
+"""Once IDs are fixed: making each pixel the work of one object's splats alone.
+
+That closes the holes through which the table showed, and fades the fringe, both of which colour alone cannot see.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..core.objects import NONE, ObjectTree
+from .model import Model
+from .settings import Training
+from .targets import Target
+
+
+class Purity:
+    """In each step every label draws a sign, and each pixel is pulled towards its own label's.
+
+    Over many steps a splat of another label earns nothing there, so one channel does the work of one for each object.
+    """
+
+    def __init__(self, model: Model, tree: ObjectTree, settings: Training) -> None:
+        self.model, self.tree, self.weight = model, tree, settings.purity_weight
+        self.random = np.random.default_rng(0)
+        self.signs = torch.empty(0)
+
+    def channels(self, target: Target) -> Tensor:
+        signs = self.random.choice([-1.0, 1.0], len(self.tree) + 1)
+        # Borders inside a whole count half, as they are less sure and often not real.
+        for part in np.flatnonzero((self.tree.parents != NONE) & (self.random.random(len(self.tree)) < 0.5)):
+            signs[part] = signs[self.tree.parents[part]]
+        self.signs = self.model.renderer.tensor(signs)
+        return self.signs[target.stand_ins][self.model.object_ids, None]
+
+    def gradient(self, planes: Tensor, target: Target, out: Tensor) -> None:
+        torch.mul((-self.weight * self.signs)[target.labels], target.trust, out=out[0])
+
+    def finish_step(self, step: int, seen: Tensor) -> Tensor:
+        return seen
