@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .arrays import Floats, Ints
+from .arrays import Bools, Floats, Ints
 from .objects import ObjectTree
 
 
@@ -11,6 +11,7 @@ class Grouping:
     tree: ObjectTree
     object_ids: Ints  # (N,) each splat's ID by the masks' votes
     agreement: Floats  # (M,) from 0 to 1, how reliably SAM offered each object in the views that see it
+    things: Bools  # (M,) false for backgrounds
     views: list[int]  # the key views
     labels: Ints  # (views, H, W) each pixel's innermost mask, or NONE; a smaller photo fills the top left
     stand_ins: Ints  # (views, M + 1) the label under which each ID, and last NONE, shows in each key view

@@ -10,6 +10,7 @@ from ..core.grouping import Grouping
 from ..core.objects import NONE
 from ..core.splats import Splats
 from ..train.photos import Photos
+from .containers import filled_containers
 from .labels import paint, stand_ins, vote
 from .masks import SMALLEST, Lift, Mask, distinct, stability, without_crumbs
 from .prompts import gap_points, outline_prompt, probe_points
@@ -20,8 +21,6 @@ from .tree import arrange, compatible
 
 STABLE = 0.6  # what a probe's mask must reach. SAM's own score is low for many good masks, so other views judge.
 SURE = 0.6  # quality from which a mask is taken to explain its pixels
-SUPPORT = 0.75  # one excellent mask, or a few poor ones
-AGREEMENT = 0.1
 FOUND_AGAIN = 0.6  # IoU with where a track's splats are drawn
 
 
@@ -75,10 +74,11 @@ def _interest(lift: Lift, splats: Splats, photos: Photos, view: int) -> Floats:
 def complete(
     features: list[list[Tensor]], lifts: list[Lift], masks: list[Mask], segmenter: Segmenter, settings: Masking, report: Reporter
 ) -> list[Track]:
-    tracks = compatible([track for track in join_masks(masks, np.stack([lift.seen for lift in lifts])) if track.support > SUPPORT])
+    tracks = compatible([track for track in join_masks(masks, np.stack([lift.seen for lift in lifts])) if track.credible])
     for lift in tracked(lifts, "Following objects", report):
         _follow([track for track in tracks if lift.view not in track.masks], lift, features[lift.view], segmenter, settings)
-    return compatible([track for track in tracks if len(track.masks) > 1 and track.agreement > AGREEMENT])
+    tracks, tree = arrange(compatible(tracks))
+    return tracks + filled_containers(tracks, tree, lifts)
 
 
 def _follow(tracks: list[Track], lift: Lift, features: list[Tensor], segmenter: Segmenter, settings: Masking) -> None:
@@ -108,6 +108,6 @@ def summarise(tracks: list[Track], photos: Photos, views: list[int], count: int)
     cameras = [photos.cameras[view] for view in views]
     labels = np.full((len(views), max(c.height for c in cameras), max(c.width for c in cameras)), NONE, np.int16)
     for key, camera in enumerate(cameras):
-        labels[key, : camera.height, : camera.width] = paint(tracks, key, camera)
+        labels[key, : camera.height, : camera.width] = paint(tracks, tree, key, camera)
     shown = np.stack([stand_ins(tracks, tree, key) for key in range(len(views))])
-    return Grouping(tree, vote(tracks, tree, count), np.array([track.agreement for track in tracks], np.float32), views, labels, shown)
+    return Grouping(tree, vote(tracks, tree, count), np.array([track.agreement for track in tracks], np.float32), np.array([track.is_thing for track in tracks], bool), views, labels, shown)

@@ -10,13 +10,17 @@ from ..core.objects import NONE, ObjectTree
 from .tracks import Track
 
 
-def paint(tracks: list[Track], view: int, camera: Camera) -> Ints:
-    """(H, W) the innermost object whose mask covers each pixel. `tracks` come largest first."""
-    labels = np.full((camera.height, camera.width), NONE, np.int16)
+def paint(tracks: list[Track], tree: ObjectTree, view: int, camera: Camera) -> Ints:
+    """(H, W) the innermost object whose mask covers each pixel. A part stays within any whole that is surer than it."""
+    labels, masks = np.full((camera.height, camera.width), NONE, np.int16), {}
     for node, track in enumerate(tracks):
         if view in track.masks:
             logits = torch.from_numpy(track.masks[view].logits).float()[None, None] - 0.5  # they were rounded up
-            labels[interpolate(logits, labels.shape, mode="bilinear")[0, 0].numpy() > 0] = node
+            masks[node] = interpolate(logits, labels.shape, mode="bilinear")[0, 0].numpy() > 0
+            for whole in tree.lineages[node][1:]:
+                if whole in masks and tracks[whole].is_thing and tracks[whole].agreement > track.agreement:
+                    masks[node] &= masks[whole]
+            labels[masks[node]] = node
     return labels
 
 

@@ -84,7 +84,8 @@ class Sam2(Segmenter):
         coarse = coarse + self.model.no_memory_embedding.view(1, -1, 1, 1).to(self.dtype)
         self.model.prompt_encoder.image_embedding_size = coarse.shape[2:]
         positions = self.model.get_image_wide_positional_embeddings().to(self.dtype)
-        return [self.model.mask_decoder.conv_s0(fine), self.model.mask_decoder.conv_s1(middle), coarse, positions]
+        features = self.model.mask_decoder.conv_s0(fine), self.model.mask_decoder.conv_s1(middle), coarse, positions
+        return [planes.contiguous(memory_format=torch.channels_last) for planes in features]  # as the decoder works
 
     def _decode(self, features: list[Tensor], points: Tensor, kinds: Tensor) -> tuple[Tensor, Tensor]:
         sparse, dense = self.model.prompt_encoder(points[None], kinds[None], None, None)

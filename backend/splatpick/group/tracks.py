@@ -10,6 +10,7 @@ from ..core.arrays import Floats, Ints
 from .masks import Mask
 
 MATCH = 0.5  # IoU, over what both views see, from which masks show one object
+LEAST_SUPPORT, AGREEMENT = 1.2, 0.28
 DOUBT = 0.05  # share of their size added to the union, so that a sliver in common proves nothing
 
 
@@ -33,11 +34,23 @@ class Track:
         splats, shares = self.votes
         return splats[shares > 0.5]
 
-    @property
+    @cached_property
     def agreement(self) -> float:
         """Its support for each view that sees it well. How many of all the photos those are does not matter."""
         areas = self.seen[:, self.splats].sum(1)
         return min(1.0, self.support / max(1, len(self.masks) / 2, np.count_nonzero(areas > 0.3 * areas.max())))
+
+    @property
+    def credible(self) -> bool:
+        """Whether enough views agree on it. Many sightings make up for a lower share of them."""
+        return len(self.splats) > 0 and self.support > LEAST_SUPPORT and self.agreement + self.support / 60 > AGREEMENT
+
+    @cached_property
+    def is_thing(self) -> bool:
+        """Whether some photos hold all of it with room to spare, as they do not a table, a floor or a wall."""
+        masks = [mask.pixels for mask in self.masks.values()]
+        framed = [not (mask[[0, -1]].any() or mask[:, [0, -1]].any()) and mask.mean() < 0.3 for mask in masks]
+        return bool(np.mean(framed) > 0.3)
 
     def absorb(self, twin: Track) -> None:
         self.support += twin.support * len(twin.masks.keys() - self.masks.keys()) / len(twin.masks)
@@ -46,7 +59,8 @@ class Track:
 
     def add(self, mask: Mask) -> None:
         self.masks.setdefault(mask.view, mask)
-        vars(self).pop("votes", None)
+        for outdated in "votes", "agreement", "is_thing":
+            vars(self).pop(outdated, None)
 
 
 def rows_of(indices: list[Ints], values: list[Floats], width: int) -> csr_array:

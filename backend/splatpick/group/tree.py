@@ -1,20 +1,22 @@
 """Arranging tracks as parts and wholes."""
 
 import numpy as np
+from scipy.ndimage import maximum_filter
 
 from ..core.arrays import Floats
 from ..core.objects import NONE, ObjectTree
 from .tracks import Track, rows_of
 
-TWINS = 0.85  # share of each of two tracks that lies in the other, from which they are one object
+TWINS = 0.88  # share of each of two tracks that lies in or beside the other, from which they are one object
 INSIDE = 0.7  # share of a part that must lie in its whole
 APART = 0.35  # share of the smaller that two neighbours may have in common
 
 
-def _containment(tracks: list[Track]) -> tuple[Floats, Floats]:
+def _containment(tracks: list[Track], slack: bool = False) -> tuple[Floats, Floats]:
     """The share (T, T) of each row's track that lies in each column's, and their sizes (T,).
 
     Masks in the same view are compared directly. Shared splats are coarser, and count as just one more view.
+    With `slack`, a pixel beside a mask counts as in it.
     """
     seen = tracks[0].seen
     roots = np.sqrt(seen.sum(0))
@@ -26,8 +28,10 @@ def _containment(tracks: list[Track]) -> tuple[Floats, Floats]:
     for view in range(len(seen)):
         present = [index for index, track in enumerate(tracks) if view in track.masks]
         if present:
-            pixels = np.array([tracks[index].masks[view].pixels.ravel() for index in present], np.float32)
-            overlaps[np.ix_(present, present)] += pixels @ pixels.T
+            masks = np.array([tracks[index].masks[view].pixels for index in present])
+            grown = maximum_filter(masks, (1, 3, 3)) if slack else masks
+            pixels, holders = (each.reshape(len(present), -1).astype(np.float32) for each in (masks, grown))
+            overlaps[np.ix_(present, present)] += pixels @ holders.T
             areas[np.ix_(present, present)] += pixels.sum(1, keepdims=True)
     return overlaps / areas, sizes
 
@@ -37,12 +41,16 @@ def compatible(tracks: list[Track]) -> list[Track]:
     tracks = sorted((track for track in tracks if len(track.splats)), key=lambda track: -track.support)
     if not tracks:
         return []
-    (inside, _), kept = _containment(tracks), []
+    inside, nearly = _containment(tracks)[0], _containment(tracks, slack=True)[0]
+    supports, kept = np.array([track.support for track in tracks]), []
     for index, track in enumerate(tracks):
         less, more = np.sort([inside[index, kept], inside[kept, index]], 0)
-        if less.max(initial=0) > TWINS:
-            tracks[kept[less.argmax()]].absorb(track)
-        elif not ((more > APART) & (more < INSIDE) & (less > 0.1)).any():  # a speck cannot contradict a table
+        alike = np.minimum(nearly[index, kept], nearly[kept, index])
+        # A speck cannot contradict a table, and two well supported tracks, such as walls at a corner, both stay.
+        clashes = (more > APART) & (more < INSIDE) & (less > 0.2) & (supports[kept] > 1.7 * supports[index])
+        if alike.max(initial=0) > TWINS:
+            tracks[kept[alike.argmax()]].absorb(track)
+        elif not clashes.any():
             kept.append(index)
     return [tracks[index] for index in kept]
 

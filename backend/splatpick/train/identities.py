@@ -48,7 +48,7 @@ class Identities:
         assert encodings.grad is not None
         out.zero_().flatten(1).index_add_(1, pixels, encodings.grad.T)
 
-    def finish_step(self, step: int, seen: Tensor) -> Tensor:
+    def finish_step(self, step: int, target: Target | None, seen: Tensor) -> Tensor:
         """Add the 3D loss, and step the classifier. Returns the splats whose identities have a gradient."""
         if step % NEIGHBOURS_EVERY == 0:
             groups = self._neighbourhoods()

@@ -59,8 +59,11 @@ class Model:
     def sh(self) -> Tensor:
         return self["sh"].view(len(self), -1, 3)
 
-    def project(self, camera: Camera) -> Projection:
-        return self.renderer.project(camera, self["means"], self["quats"], self["log_scales"].exp(), self.opacities)
+    def project(self, camera: Camera, rows: Tensor | None = None) -> Projection:
+        """All the splats, or only these."""
+        shapes = (self[name] for name in ("means", "quats", "log_scales", "logits"))
+        means, quats, log_scales, logits = (each if rows is None else each.index_select(0, rows) for each in shapes)
+        return self.renderer.project(camera, means, quats, log_scales.exp(), logits[:, 0].sigmoid())
 
     def keep(self, rows: Tensor) -> None:
         """Keep these rows, in this order. A row named twice is copied."""

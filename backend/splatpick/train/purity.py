@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..core.objects import NONE, ObjectTree
+from ..core.grouping import Grouping
+from ..core.objects import NONE
 from .model import Model
 from .settings import Training
+from .silhouettes import Silhouettes
 from .targets import Target
 
 
@@ -19,15 +21,17 @@ class Purity:
     Over many steps a splat of another label earns nothing there, so one channel does the work of one for each object.
     """
 
-    def __init__(self, model: Model, tree: ObjectTree, settings: Training) -> None:
-        self.model, self.tree, self.weight = model, tree, settings.purity_weight
+    def __init__(self, model: Model, grouping: Grouping, settings: Training) -> None:
+        self.model, self.tree, self.weight = model, grouping.tree, settings.purity_weight
+        self.agreement = grouping.agreement
+        self.silhouettes = Silhouettes(model, grouping, settings)
         self.random = np.random.default_rng(0)
         self.signs = torch.empty(0)
 
     def channels(self, target: Target) -> Tensor:
         signs = self.random.choice([-1.0, 1.0], len(self.tree) + 1)
-        # Borders inside a whole count half, as they are less sure and often not real.
-        for part in np.flatnonzero((self.tree.parents != NONE) & (self.random.random(len(self.tree)) < 0.5)):
+        # A part's border inside its whole counts only as far as the views agree on that part.
+        for part in np.flatnonzero((self.tree.parents != NONE) & (self.random.random(len(self.tree)) > self.agreement)):
             signs[part] = signs[self.tree.parents[part]]
         self.signs = self.model.renderer.tensor(signs)
         return self.signs[target.stand_ins][self.model.object_ids, None]
@@ -35,5 +39,7 @@ class Purity:
     def gradient(self, planes: Tensor, target: Target, out: Tensor) -> None:
         torch.mul((-self.weight * self.signs)[target.labels], target.trust, out=out[0])
 
-    def finish_step(self, step: int, seen: Tensor) -> Tensor:
+    def finish_step(self, step: int, target: Target | None, seen: Tensor) -> Tensor:
+        if target and step % 2:
+            self.silhouettes.add_gradient(target)
         return seen

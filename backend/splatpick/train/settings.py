@@ -31,7 +31,11 @@ class Training:
     densify_every: int = 60
     densify_until: float = 0.65  # share of the steps
     fade: float = 0.1  # pull towards transparency, in pixels' worth of loss, that clears away useless splats
+    thing_priority: float = 3  # things are seen close up, so they deserve finer splats than backgrounds
     identity_weight: float = 0.1
     neighbour_weight: float = 0.1
     purity_weight: float = 0.2
+    solid_weight: float = 0.1  # for a thing drawn alone to fill its mask
+    spill_weight: float = 0.5  # and to stay within it
+    hidden_weight: float = 0.05  # also behind other things
     rates: Rates = Rates()

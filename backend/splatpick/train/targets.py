@@ -15,6 +15,7 @@ UNMASKED_TRUST = 0.3  # a pixel outside every mask may only have been missed
 
 @dataclass(frozen=True)
 class Target:
+    camera: Camera
     labels: Tensor  # (H, W)
     trust: Tensor  # (H, W) from 0 to 1
     stand_ins: Tensor  # (M + 1,)
@@ -31,4 +32,4 @@ def target_for(grouping: Grouping, view: int, full: Camera, camera: Camera, devi
         labels = labels[rows][:, ((np.arange(camera.width) + 0.5) * full.width / camera.width).astype(int)]
     trust = np.where(labels == NONE, np.float32(UNMASKED_TRUST), np.float32(1))
     arrays = labels.astype(np.int32), trust, grouping.stand_ins[key].astype(np.int32)
-    return Target(*(torch.as_tensor(array, device=device) for array in arrays))
+    return Target(camera, *(torch.as_tensor(array, device=device) for array in arrays))

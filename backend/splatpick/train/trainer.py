@@ -24,7 +24,7 @@ class MaskLoss(Protocol):
 
     def channels(self, target: Target) -> Tensor: ...
     def gradient(self, planes: Tensor, target: Target, out: Tensor) -> None: ...
-    def finish_step(self, step: int, seen: Tensor) -> Tensor: ...
+    def finish_step(self, step: int, target: Target | None, seen: Tensor) -> Tensor: ...
 
 
 class Trainer:
@@ -34,6 +34,7 @@ class Trainer:
         """`depth` is the scene's unit of length."""
         self.model, self.photos, self.settings, self.depth = model, photos, settings, depth
         self.pulls = Pulls(model)
+        self.priorities = model["means"].new_ones(1)  # by ID, for the splat budget
         self.sh_rates = torch.full_like(model["sh"][0], settings.rates.harmonics)
         self.sh_rates[:3] = settings.rates.colour
 
@@ -57,7 +58,7 @@ class Trainer:
         fade = torch.full_like(projection.opacities, self.settings.fade)
         torch.autograd.backward([picture, projection.opacities], [slopes, fade])
 
-        self._descend(step, projection.visible, loss.finish_step(step, projection.visible) if loss else projection.visible)
+        self._descend(step, projection.visible, loss.finish_step(step, target, projection.visible) if loss else projection.visible)
         self._densify(step, projection)
 
     def _camera(self, view: int, step: int) -> Camera:
@@ -81,5 +82,5 @@ class Trainer:
             self.pulls.add(projection)
             if (step + 1) % settings.densify_every == 0:
                 target = settings.seeds + (settings.budget - settings.seeds) * min(1, progress / 0.9)
-                densify(self.model, self.pulls.scores(), round(target))
+                densify(self.model, self.pulls.scores() * self.priorities[self.model.object_ids], round(target))
                 self.pulls = Pulls(self.model)

@@ -1,0 +1,44 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from splatpick.cli import SAMPLE
+
+
+@pytest.fixture(scope="session")
+def run():
+    """The command line in a process of its own. No run may end in a traceback."""
+
+    def run(*words, status=0, **options):
+        done = subprocess.run(
+            [sys.executable, "-m", "splatpick", *map(str, words)], capture_output=True, encoding="utf-8", **options
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def sample_capture():
+    return SAMPLE
+
+
+@pytest.fixture(scope="session")
+def sample_truth():
+    return Path(__file__).parent / "data" / "sample_truth"
+
+
+@pytest.fixture(scope="session")
+def demo(run, tmp_path_factory):
+    """The one build that all tests share."""
+    folder = tmp_path_factory.mktemp("demo")
+    return folder / "splatpick-demo", run("demo", cwd=folder)
+
+
+@pytest.fixture(scope="session")
+def sample_scene(demo):
+    return demo[0] / "scene"
