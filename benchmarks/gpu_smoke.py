@@ -15,7 +15,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image
-
 from splatpick.core.cameras import Lens, View
 from splatpick.core.capture import Capture
 from splatpick.core.events import silent

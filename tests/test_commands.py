@@ -11,10 +11,15 @@ import numpy as np
 import pytest
 from PIL import Image
 from plyfile import PlyData
-
 from splatpick.core.scene import open_scene
 
-TEXTS = {"green apple": "green apple", "oranges": "orange", "blue mug": "blue mug", "banana": "banana", "teapot": "red teapot"}
+TEXTS = {
+    "green apple": "green apple",
+    "oranges": "orange",
+    "blue mug": "blue mug",
+    "banana": "banana",
+    "teapot": "red teapot",
+}
 
 
 @pytest.fixture(scope="module")

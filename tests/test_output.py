@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plyfile import PlyData
 from scipy.special import expit
-
 from splatpick.core.cameras import View
 from splatpick.output.files import file_names
 from splatpick.output.pictures import view_paths
@@ -19,7 +18,12 @@ def test_a_ply_holds_the_splats_in_the_standard_layout(tmp_path, count, degree):
     splats = random_splats(count, degree, degree=degree)
     rows = PlyData.read(export(splats, tmp_path / "a.ply"))["vertex"]
     higher = splats.sh.shape[1] - 1
-    expected = {"x": splats.means[:, 0], "z": splats.means[:, 2], "rot_0": splats.quats[:, 0], "f_dc_2": splats.sh[:, 0, 2]}
+    expected = {
+        "x": splats.means[:, 0],
+        "z": splats.means[:, 2],
+        "rot_0": splats.quats[:, 0],
+        "f_dc_2": splats.sh[:, 0, 2],
+    }
     expected |= {f"f_rest_{c * higher + k}": splats.sh[:, k + 1, c] for c in range(3) for k in range(higher)}
     for name, values in expected.items():
         np.testing.assert_equal(np.array(rows[name]), values)

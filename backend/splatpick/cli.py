@@ -54,9 +54,13 @@ def demo(output: OutputFolder = Path("splatpick-demo")) -> None:
 def build(
     capture: Annotated[Path, typer.Argument(help="Photos, a video, a COLMAP model or transforms.json.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="SCENE", help="The scene's folder.")],
-    preset: Annotated[str | None, typer.Option(help="draft, standard (a CPU's default), full (a GPU's) or paper.")] = None,
+    preset: Annotated[
+        str | None, typer.Option(help="draft, standard (a CPU's default), full (a GPU's) or paper.")
+    ] = None,
     device: Annotated[str, typer.Option(help="auto, cuda or cpu.")] = "auto",
-    sam: Annotated[str | None, typer.Option(help="A SAM 1 or 2 repository on Hugging Face, or a SAM 1 .pth file.")] = None,
+    sam: Annotated[
+        str | None, typer.Option(help="A SAM 1 or 2 repository on Hugging Face, or a SAM 1 .pth file.")
+    ] = None,
     clip: Annotated[str | None, typer.Option(help="An open_clip repository on Hugging Face.")] = None,
 ) -> None:
     """Train splats grouped into objects. Run it again to resume."""
@@ -72,16 +76,20 @@ def build(
 
 
 @app.command()
-def objects(scene: SceneFolder, output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The contact sheet, a PNG. [default: SCENE/objects.png]")] = None) -> None:
+def objects(
+    scene: SceneFolder,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="The contact sheet, a PNG. [default: SCENE/objects.png]"),
+    ] = None,
+) -> None:
     """List the objects, with their parts indented, and save a contact sheet."""
-    import numpy as np
-
     from .core.scene import open_scene
     from .output.pictures import save
     from .output.sheets import objects_sheet
 
     opened = open_scene(scene)
-    counts = opened.tree.totals(np.bincount(opened.object_ids + 1, minlength=len(opened.tree) + 1)[1:])
+    counts = opened.tree.counts(opened.object_ids)
     for lineage in sorted(opened.tree.lineages, key=lambda lineage: lineage[::-1]):
         if counts[lineage[0]]:
             print(f"{'  ' * (len(lineage) - 1)}object {lineage[0]}: {counts[lineage[0]]:,} splats")
@@ -91,7 +99,9 @@ def objects(scene: SceneFolder, output: Annotated[Path | None, typer.Option("--o
 
 
 @app.command()
-def find(scene: SceneFolder, texts: Texts, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def find(
+    scene: SceneFolder, texts: Texts, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+) -> None:
     """Say which objects match each text."""
     _, answers = _search(scene, texts)
     if as_json:
@@ -185,8 +195,12 @@ def _views(scene: Scene, cameras: Path | None) -> list[View]:
 
 def _conclude(answers: list[Answer], quietly: bool = False) -> None:
     for answer in [] if quietly else answers:
-        listed = ", ".join(f"object {match.object_id} ({match.score:.2f})" for match in answer.matches or answer.nearest)
-        print(f"{answer.text}: {listed}" if answer.matches else f"{answer.text}: no match; nearest: {listed or 'nothing'}")
+        listed = ", ".join(
+            f"object {match.object_id} ({match.score:.2f})" for match in answer.matches or answer.nearest
+        )
+        print(
+            f"{answer.text}: {listed}" if answer.matches else f"{answer.text}: no match; nearest: {listed or 'nothing'}"
+        )
     if not all(answer.matches for answer in answers):
         raise typer.Exit(1)
 

@@ -26,7 +26,14 @@ from .upright import upright
 
 
 def build(
-    capture: Path, directory: Path, preset: str | Preset | None = None, device: str = "auto", report: Reporter = silent, *, sam: str | None = None, clip: str | None = None
+    capture: Path,
+    directory: Path,
+    preset: str | Preset | None = None,
+    device: str = "auto",
+    report: Reporter = silent,
+    *,
+    sam: str | None = None,
+    clip: str | None = None,
 ) -> Scene:
     """Stages that an earlier build into `directory` finished with the same inputs are not run again.
 
@@ -36,29 +43,44 @@ def build(
     renderer, models = choose_renderer(device, report), model_device(device)
     preset = preset or ("full" if renderer.device.type == "cuda" else "standard")
     preset = preset_named(preset) if isinstance(preset, str) else preset
-    training, masking = preset.training, replace(preset.masking, model=sam or preset.masking.model)
+    masking = replace(preset.masking, model=sam or preset.masking.model)
     bagging = replace(preset.bagging, model=clip or preset.bagging.model)
 
     with building_in(directory) as stages:
-        posed = stages.run("views", Capture, (files, preset.side), lambda folder: load_capture(capture, folder, preset.side, report))
+        posed = stages.run(
+            "views", Capture, (files, preset.side), lambda folder: load_capture(capture, folder, preset.side, report)
+        )
         photos, depth = Photos(stages.folders["views"], posed.views), scene_depth(posed)
+        training = preset.training.for_photos(len(photos))
 
         def masks(folder: Path) -> Grouping:
             views = spread_out(photos.cameras, masking.views, depth)
-            return find_objects(photos, views, rough, load_segmenter(masking.model, masking.side, models, report), masking, report)
+            return find_objects(
+                photos, views, rough, load_segmenter(masking.model, masking.side, models, report), masking, report
+            )
 
         def embed(folder: Path) -> Bags:
             views, tower = spread_out(photos.cameras, bagging.views, depth), VisionTower(bagging.model, models, report)
-            return fill_bags(photos, views, grouped.splats, grouped.object_ids, grouping.tree, tower, bagging, folder, report)
+            return fill_bags(
+                photos, views, grouped.splats, grouped.object_ids, grouping, tower, bagging, folder, report
+            )
 
-        rough = stages.run("colour", Splats, training, lambda _: train_colour(posed, photos, renderer, training, report))
+        rough = stages.run(
+            "colour", Splats, training, lambda _: train_colour(posed, photos, renderer, training, report)
+        )
         grouping = stages.run("masks", Grouping, masking, masks)
-        grouped = stages.run("groups", Grouped, (), lambda _: train_groups(posed, photos, rough, grouping, renderer, training, report))
+        grouped = stages.run(
+            "groups", Grouped, (), lambda _: train_groups(posed, photos, rough, grouping, renderer, training, report)
+        )
         bags = stages.run("bags", Bags, bagging, embed)
 
-        identity = hashlib.sha256(b"".join(a.tobytes() for a in (grouped.splats.means, grouped.object_ids, bags.embeddings)))
+        identity = hashlib.sha256(
+            b"".join(a.tobytes() for a in (grouped.splats.means, grouped.object_ids, bags.embeddings))
+        )
         standing = upright(photos.cameras, grouped.splats, depth)
-        scene = Scene(identity.hexdigest()[:32], grouped.splats, grouped.object_ids, grouping.tree, bags, posed.views, standing)
+        scene = Scene(
+            identity.hexdigest()[:32], grouped.splats, grouped.object_ids, grouping.tree, bags, posed.views, standing
+        )
         stages.publish(scene, [stages.folders["views"] / "photos", stages.folders["bags"] / "thumbnails"])
     if not len(scene.tree):
         report(Notice("No object was found in two photos or more, so there is nothing to search for.", warning=True))

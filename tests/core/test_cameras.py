@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from splatpick.core.cameras import Camera
 from splatpick.render.check import orbit_camera, random_splats
 from splatpick.upright import upright

@@ -1,13 +1,12 @@
 import json
 import uuid
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
-
 from splatpick.core.cameras import Lens, View
 from splatpick.core.errors import InputError
-from splatpick.core.objects import Bags, ObjectTree
+from splatpick.core.objects import Bags, ObjectTree, Traits
 from splatpick.core.scene import Scene, build_folder, open_scene, save_scene
 from splatpick.core.splats import Splats
 from splatpick.render.check import orbit_camera, random_splats
@@ -18,8 +17,10 @@ TREE = ObjectTree(np.array([-1, 0, 1, -1, 0]))
 
 def made_up(seed):
     random = np.random.default_rng(seed)
-    views = [View("é/a.jpg", orbit_camera(seed, 64, 48), Lens("PINHOLE", 64, 48, (64.0, 64.0, 32.0, 24.0)), seed or None)]
-    bags = Bags("model", random.normal(size=(6, 8)), np.array([0, 2, 3, 3, 5, 6]))
+    views = [
+        View("é/a.jpg", orbit_camera(seed, 64, 48), Lens("PINHOLE", 64, 48, (64.0, 64.0, 32.0, 24.0)), seed or None)
+    ]
+    bags = Bags("model", random.normal(size=(6, 8)), np.array([0, 2, 3, 3, 5, 6]), Traits(*np.ones((3, 5))), False)
     ids = random.integers(-1, 5, 50, np.int32)
     return Scene(uuid.UUID(int=seed).hex, random_splats(50, seed, degree=seed % 4), ids, TREE, bags, views, np.eye(4))
 
@@ -37,9 +38,7 @@ def test_a_scene_comes_back_as_saved(tmp_path, seed):
     save_scene(tmp_path, scene)
     opened = open_scene(tmp_path)
     assert (opened.uuid, opened.views) == (scene.uuid, scene.views)
-    for name in "splats", "tree", "bags":
-        np.testing.assert_equal(vars(getattr(opened, name)), {k: v for k, v in vars(getattr(scene, name)).items() if k != "lineages"})
-    np.testing.assert_equal(opened.object_ids, scene.object_ids)
+    np.testing.assert_equal(asdict(opened), asdict(scene))
 
 
 def test_any_file_cut_short_is_named_as_damage(tmp_path):
@@ -79,7 +78,13 @@ def test_a_stage_runs_again_only_when_it_or_an_earlier_one_changes(tmp_path):
                 stages.run(name, Splats, setting, lambda _, name=name: ran.append(name) or random_splats(3, 0))
         return "".join(ran)
 
-    assert [stages_run(*each) for each in [(1, 1), (1, 1, 1), (1, 1, 1), (1, 2, 1), (2, 2, 1)]] == ["ab", "c", "", "bc", "abc"]
+    assert [stages_run(*each) for each in [(1, 1), (1, 1, 1), (1, 1, 1), (1, 2, 1), (2, 2, 1)]] == [
+        "ab",
+        "c",
+        "",
+        "bc",
+        "abc",
+    ]
 
 
 def test_a_failed_rebuild_leaves_the_old_scene_and_a_finished_one_replaces_it(tmp_path):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import torch
 from gsplat.cuda import _torch_impl as oracle
-
 from splatpick.render.check import disagreement, orbit_camera, random_splats, results
 from splatpick.render.cpu.renderer import CpuRenderer
 from splatpick.render.cuda import GsplatRenderer
@@ -59,7 +58,9 @@ def assert_agrees(renderer, splats, camera, extra=0):
 
 
 def project(renderer, splats, camera):
-    return renderer.project(camera, *map(renderer.tensor, (splats.means, splats.quats, splats.scales, splats.opacities)))
+    return renderer.project(
+        camera, *map(renderer.tensor, (splats.means, splats.quats, splats.scales, splats.opacities))
+    )
 
 
 @pytest.mark.parametrize(("extra", "degree"), [(0, 0), (1, 1), (16, 2), (40, 3)])
@@ -91,7 +92,9 @@ def test_projection_and_harmonics_match_gsplat(renderer):
     seen = found.visible.cpu()
     assert 500 < seen.sum() < 2000
     for name in "means2d", "conics", "depths":
-        torch.testing.assert_close(getattr(found, name).cpu()[seen], getattr(expected, name)[seen].float(), atol=1e-3, rtol=1e-3)
+        torch.testing.assert_close(
+            getattr(found, name).cpu()[seen], getattr(expected, name)[seen].float(), atol=1e-3, rtol=1e-3
+        )
     colours = renderer.shade(found, renderer.tensor(splats.means), renderer.tensor(splats.sh)).cpu()
     wanted = Reference().shade(expected, torch.tensor(splats.means), torch.tensor(splats.sh))
     torch.testing.assert_close(colours[seen], wanted[seen], atol=1e-4, rtol=1e-4)
@@ -103,11 +106,15 @@ def test_absgrad_sums_the_pull_of_each_pixel(renderer):
 
     def blended(renderer):
         means = renderer.tensor(splats.means).clone().requires_grad_()
-        projection = renderer.project(camera, means, *map(renderer.tensor, (splats.quats, splats.scales, splats.opacities)))
+        projection = renderer.project(
+            camera, means, *map(renderer.tensor, (splats.quats, splats.scales, splats.opacities))
+        )
         return projection, renderer.blend(projection, renderer.tensor(splats.sh[:, 0])).sum(0)
 
     projection, picture = blended(Reference())
-    expected = sum(torch.autograd.grad(pixel, projection.means2d, retain_graph=True)[0].abs() for pixel in picture.flatten())
+    expected = sum(
+        torch.autograd.grad(pixel, projection.means2d, retain_graph=True)[0].abs() for pixel in picture.flatten()
+    )
     projection, picture = blended(renderer)
     picture.sum().backward()
     torch.testing.assert_close(projection.means2d.absgrad.cpu(), expected.float(), atol=1e-3, rtol=1e-3)

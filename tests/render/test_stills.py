@@ -5,7 +5,6 @@ import sys
 import numpy as np
 import pytest
 import torch
-
 from splatpick.core.events import Notice
 from splatpick.render import choose
 from splatpick.render.check import orbit_camera, random_splats
@@ -24,7 +23,9 @@ def projection():
 
 def test_colour(projection):
     colours = RENDERER.shade(projection, torch.tensor(SPLATS.means), torch.tensor(SPLATS.sh))
-    np.testing.assert_allclose(colour_picture(SPLATS, CAMERA), RENDERER.blend(projection, colours).permute(1, 2, 0), atol=1e-6)
+    np.testing.assert_allclose(
+        colour_picture(SPLATS, CAMERA), RENDERER.blend(projection, colours).permute(1, 2, 0), atol=1e-6
+    )
 
 
 def test_shares_are_the_blend_weights(projection):

@@ -2,7 +2,6 @@
 
 import pytest
 import torch
-
 from splatpick.train.adam import adam_step, torch_step
 from splatpick.train.photo_loss import autograd_gradient, photo_gradient
 

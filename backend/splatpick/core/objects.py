@@ -48,15 +48,33 @@ class ObjectTree:
             totals[self.parents[node]] += totals[node]
         return totals
 
+    def counts(self, object_ids: Ints) -> Ints:
+        """(M,) how many of the splats or pixels with these IDs each object has, its parts' included."""
+        return self.totals(np.bincount(object_ids.ravel() - NONE, minlength=len(self) + 1)[1:])
+
+    def parts(self, whole: int) -> Ints:
+        return np.flatnonzero(self.parents == whole)
+
     def related(self, a: int, b: int) -> bool:
         """Whether one is the other, or a part of it."""
         return a in self.lineages[b] or b in self.lineages[a]
 
 
 @dataclass(frozen=True)
+class Traits:
+    """What the views say about each object besides its looks. All are (M,)."""
+
+    agreement: Floats  # from 0 to 1, how reliably SAM offered it in the views that see it
+    things: Bools  # false for backgrounds
+    areas: Floats  # its share of all the photos' pixels
+
+
+@dataclass(frozen=True)
 class Bags:
-    """Embeddings of each object from several sides, kept apart."""
+    """Embeddings of each object from several sides, kept apart, and what else a search needs."""
 
     model: str  # the open_clip model that made them
     embeddings: Floats  # (E, D) unit length, grouped by object
     offsets: Ints  # (M + 1,) object i owns rows offsets[i] to offsets[i + 1]
+    traits: Traits
+    published: bool  # whether to rank as the paper does, by relevancy alone

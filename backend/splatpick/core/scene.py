@@ -39,6 +39,8 @@ class Scene:
         offsets, rows = self.bags.offsets, len(self.bags.embeddings)
         if len(offsets) != len(self.tree) + 1 or offsets[0] or offsets[-1] != rows or (np.diff(offsets) < 0).any():
             raise ValueError("the bags do not fit the objects")
+        if any(trait.shape != (len(self.tree),) for trait in vars(self.bags.traits).values()):
+            raise ValueError("the traits do not fit the objects")
 
     def extract(self, objects: list[int]) -> Splats:
         """The splats of these objects, their parts included."""

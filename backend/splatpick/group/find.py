@@ -72,11 +72,20 @@ def _interest(lift: Lift, splats: Splats, photos: Photos, view: int) -> Floats:
 
 
 def complete(
-    features: list[list[Tensor]], lifts: list[Lift], masks: list[Mask], segmenter: Segmenter, settings: Masking, report: Reporter
+    features: list[list[Tensor]],
+    lifts: list[Lift],
+    masks: list[Mask],
+    segmenter: Segmenter,
+    settings: Masking,
+    report: Reporter,
 ) -> list[Track]:
-    tracks = compatible([track for track in join_masks(masks, np.stack([lift.seen for lift in lifts])) if track.credible])
+    tracks = compatible(
+        [track for track in join_masks(masks, np.stack([lift.seen for lift in lifts])) if track.credible]
+    )
     for lift in tracked(lifts, "Following objects", report):
-        _follow([track for track in tracks if lift.view not in track.masks], lift, features[lift.view], segmenter, settings)
+        _follow(
+            [track for track in tracks if lift.view not in track.masks], lift, features[lift.view], segmenter, settings
+        )
     tracks, tree = arrange(compatible(tracks))
     return tracks + filled_containers(tracks, tree, lifts)
 
@@ -110,4 +119,12 @@ def summarise(tracks: list[Track], photos: Photos, views: list[int], count: int)
     for key, camera in enumerate(cameras):
         labels[key, : camera.height, : camera.width] = paint(tracks, tree, key, camera)
     shown = np.stack([stand_ins(tracks, tree, key) for key in range(len(views))])
-    return Grouping(tree, vote(tracks, tree, count), np.array([track.agreement for track in tracks], np.float32), np.array([track.is_thing for track in tracks], bool), views, labels, shown)
+    return Grouping(
+        tree,
+        vote(tracks, tree, count),
+        np.array([track.agreement for track in tracks], np.float32),
+        np.array([track.is_thing for track in tracks], bool),
+        views,
+        labels,
+        shown,
+    )

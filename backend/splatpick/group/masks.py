@@ -47,7 +47,9 @@ class Lift:
         stored = np.clip(np.ceil(logits * LOGIT_STEPS), -127, 127).astype(np.int8)
         lifted = csr_array(stored.reshape(len(stored), -1) > 0).astype(np.float32) @ self.shares
         rows = [slice(*ends) for ends in zip(lifted.indptr, lifted.indptr[1:])]
-        return [Mask(self.view, *pair, lifted.indices[row], lifted.data[row]) for *pair, row in zip(stored, qualities, rows)]
+        return [
+            Mask(self.view, *pair, lifted.indices[row], lifted.data[row]) for *pair, row in zip(stored, qualities, rows)
+        ]
 
 
 def stability(logits: Floats) -> Floats:

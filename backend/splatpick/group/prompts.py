@@ -53,7 +53,11 @@ def gap_points(masks: Bools, tried: Floats, count: int, interest: Floats) -> Flo
     columns, rows = (tried * inner.shape[::-1]).astype(int).T
     untouched = ~np.isin(parts, parts[rows, columns])
     # Depth counts only up to a point, so that small things get their turn; beyond, it just finds the middle.
-    merits = (np.minimum(depths, 3) + 0.1 * depths) * np.sqrt(interest) * np.where(masks.any(0), 0.6 * untouched, 0.4 + 0.6 * untouched)
+    merits = (
+        (np.minimum(depths, 3) + 0.1 * depths)
+        * np.sqrt(interest)
+        * np.where(masks.any(0), 0.6 * untouched, 0.4 + 0.6 * untouched)
+    )
     merits[depths < 1.4] = 0
     points: list[Ints] = []
     while len(points) < count and merits.any():
@@ -69,7 +73,9 @@ def outline_prompt(region: Bools) -> tuple[Floats, Ints]:
     """A region's box and a few points spread well inside it, as shares of the picture's size, and their kinds."""
     rows, columns = np.nonzero(region)
     low, high = np.array([columns.min(), rows.min()]), np.array([columns.max(), rows.max()]) + 1
-    depths = distance_transform_edt(np.pad(region[low[1] : high[1], low[0] : high[0]], 1))[rows - low[1] + 1, columns - low[0] + 1]
+    depths = distance_transform_edt(np.pad(region[low[1] : high[1], low[0] : high[0]], 1))[
+        rows - low[1] + 1, columns - low[0] + 1
+    ]
     pixels = np.column_stack([columns, rows]) + 0.5
     points, gaps = [], np.full(len(pixels), np.inf)
     for _ in range(POINTS):

@@ -43,7 +43,7 @@ class Track:
     @property
     def credible(self) -> bool:
         """Whether enough views agree on it. Many sightings make up for a lower share of them."""
-        return len(self.splats) > 0 and self.support > LEAST_SUPPORT and self.agreement + self.support / 60 > AGREEMENT
+        return len(self.splats) > 0 and self.support > LEAST_SUPPORT and self.agreement + self.support / 40 > AGREEMENT
 
     @cached_property
     def is_thing(self) -> bool:
@@ -106,5 +106,8 @@ def join_masks(masks: list[Mask], seen: Floats) -> list[Track]:
         best = np.maximum(best, scores[a])
         best[a], best[b] = scores[a].max(), 0
 
-    by_view = [{mask.view: mask for mask in sorted((masks[i] for i in group), key=lambda m: m.quality)} for group in groups.values()]
+    by_view = [
+        {mask.view: mask for mask in sorted((masks[i] for i in group), key=lambda m: m.quality)}
+        for group in groups.values()
+    ]
     return [Track(group, seen, sum(mask.quality for mask in group.values())) for group in by_view]

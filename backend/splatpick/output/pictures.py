@@ -29,7 +29,9 @@ def view_paths(views: list[View]) -> list[Path]:
 
 def write_masks(scene: Scene, answers: list[Answer], views: list[View], folder: Path, report: Reporter) -> None:
     """White where a text's objects are seen, for each view and each text that matched."""
-    found = {answer.text: scene.tree.select(answer.object_ids, scene.object_ids) for answer in answers if answer.matches}
+    found = {
+        answer.text: scene.tree.select(answer.object_ids, scene.object_ids) for answer in answers if answer.matches
+    }
     for view, path in tracked(list(zip(views, view_paths(views))) if found else [], "Drawing masks", report):
         shares = coverage(scene.splats, list(found.values()), covering_camera(view))
         for name, share in zip(file_names(list(found)), shares):
@@ -43,7 +45,9 @@ def write_renders(splats: Splats, views: list[View], folder: Path, report: Repor
 
 def as_image(picture: Floats) -> Image.Image:
     """RGBA from premultiplied floats."""
-    return Image.frombytes("RGBa", picture.shape[1::-1], (picture.clip(0, 1) * 255 + 0.5).astype(np.uint8).tobytes()).convert("RGBA")
+    return Image.frombytes(
+        "RGBa", picture.shape[1::-1], (picture.clip(0, 1) * 255 + 0.5).astype(np.uint8).tobytes()
+    ).convert("RGBA")
 
 
 def save(image: Image.Image, path: Path) -> None:

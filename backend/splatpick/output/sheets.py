@@ -44,7 +44,9 @@ def matches_sheet(scene: Scene, answers: list[Answer], side: int = 256) -> Image
     found = [(answer.text, scene.extract([node])) for answer in answers for node in answer.object_ids]
     cells = [(text, as_image(colour_picture(splats, close_up(splats, camera, side)))) for text, splats in found]
     alone = sheet(cells, max(1, math.ceil(len(cells) / 2)), side)
-    whole = as_image(colour_picture(scene.splats, camera.resized(alone.height * camera.width // camera.height, alone.height)))
+    whole = as_image(
+        colour_picture(scene.splats, camera.resized(alone.height * camera.width // camera.height, alone.height))
+    )
     page = Image.new("RGB", (whole.width + alone.width, alone.height), BACKDROP)
     page.paste(whole, (0, 0), whole)
     page.paste(alone, (whole.width, 0))

@@ -20,7 +20,9 @@ def cut_out(photo: Image.Image, mask: Bools, side: int, context: float) -> Image
     def square(image: Image.Image, box: np.ndarray, fill: int | tuple[int, ...]) -> Image.Image:
         step = max(1, int((box[1, 0] - box[0, 0]) / side))  # `transform` does not filter when it shrinks
         extent = (box / step).ravel().tolist()
-        return image.reduce(step).transform((side, side), Image.Transform.EXTENT, extent, Image.Resampling.BICUBIC, fillcolor=fill)
+        return image.reduce(step).transform(
+            (side, side), Image.Transform.EXTENT, extent, Image.Resampling.BICUBIC, fillcolor=fill
+        )
 
     picture, matte = square(photo, box, GREY), square(Image.fromarray(mask.astype(np.uint8) * 255), box / scale, 0)
     blurred = picture.convert("L").filter(ImageFilter.GaussianBlur(side / 40)).convert("RGB")

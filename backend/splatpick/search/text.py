@@ -64,12 +64,16 @@ class SiglipText:
         layers = sum(name.endswith("ln_1.weight") for name in self._weights)
         for layer in range(layers):
             block = f"transformer.resblocks.{layer}."
-            query, key, value = self._linear(self._norm(x, block + "ln_1"), block + "attn.in_proj_").reshape(3, self._heads, -1, len(positions))
+            query, key, value = self._linear(self._norm(x, block + "ln_1"), block + "attn.in_proj_").reshape(
+                3, self._heads, -1, len(positions)
+            )
             if layer == layers - 1:  # only the last token is read
                 x, query = x[:, -1:], query[..., -1:]
             scores = key.mT @ query / query.shape[1] ** 0.5
             attention = np.exp(scores - scores.max(1, keepdims=True))
-            x = x + self._linear((value @ attention / attention.sum(1, keepdims=True)).reshape(x.shape), block + "attn.out_proj.")
+            x = x + self._linear(
+                (value @ attention / attention.sum(1, keepdims=True)).reshape(x.shape), block + "attn.out_proj."
+            )
             hidden = self._linear(self._norm(x, block + "ln_2"), block + "mlp.c_fc.")
             hidden *= 0.5 + 0.5 * np.tanh(hidden * (0.7978845608 + 0.0356774081 * hidden * hidden))  # GELU
             x = x + self._linear(hidden, block + "mlp.c_proj.")
@@ -90,7 +94,10 @@ def open_clip_text(folder: Path) -> Encoder:
     import open_clip
     import torch
 
-    model, tokenizer = open_clip.create_model(f"local-dir:{folder}").eval(), open_clip.get_tokenizer(f"local-dir:{folder}")
+    model, tokenizer = (
+        open_clip.create_model(f"local-dir:{folder}").eval(),
+        open_clip.get_tokenizer(f"local-dir:{folder}"),
+    )
 
     @torch.inference_mode()
     def encode(text: str) -> Floats:

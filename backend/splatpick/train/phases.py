@@ -37,7 +37,13 @@ def train_colour(capture: Capture, photos: Photos, renderer: Renderer, settings:
 
 
 def train_groups(
-    capture: Capture, photos: Photos, rough: Splats, grouping: Grouping, renderer: Renderer, settings: Training, report: Reporter
+    capture: Capture,
+    photos: Photos,
+    rough: Splats,
+    grouping: Grouping,
+    renderer: Renderer,
+    settings: Training,
+    report: Reporter,
 ) -> Grouped:
     model = Model(renderer, rough)
     model.object_ids = torch.as_tensor(grouping.object_ids.astype(np.int64), device=renderer.device)
@@ -61,5 +67,7 @@ def train_groups(
 
 
 def _release_strays(model: Model, grouping: Grouping, photos: Photos) -> None:
-    ids = without_strays(model["means"].detach().cpu().numpy(), model.object_ids.cpu().numpy(), grouping, photos.cameras)
+    ids = without_strays(
+        model["means"].detach().cpu().numpy(), model.object_ids.cpu().numpy(), grouping, photos.cameras
+    )
     model.object_ids = torch.as_tensor(ids, device=model.renderer.device)

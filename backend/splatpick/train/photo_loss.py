@@ -77,7 +77,9 @@ def _window_slopes(x: Floats, y: Floats, slopes: Floats) -> None:
                 scale = per_light * per_structure
                 ssim = light * structure * scale
                 at = line * width + left
-                store(slopes, at, 2 * (mean_y * (structure - light) * scale + mean_x * ssim * (per_structure - per_light)))
+                store(
+                    slopes, at, 2 * (mean_y * (structure - light) * scale + mean_x * ssim * (per_structure - per_light))
+                )
                 store(slopes, at + x.size, 0 - ssim * per_structure)
                 store(slopes, at + 2 * x.size, 2 * light * scale)
 

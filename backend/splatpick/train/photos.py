@@ -35,4 +35,6 @@ class Photos:
     def _read(self, view: int, width: int, height: int) -> Tensor:
         with Image.open(photo_path(self.folder, view)) as photo:
             image = photo.convert("RGBa" if photo.has_transparency_data else "RGB")
-        return torch.from_numpy(np.asarray(image.resize((width, height), Image.Resampling.BOX)).transpose(2, 0, 1).copy())
+        return torch.from_numpy(
+            np.asarray(image.resize((width, height), Image.Resampling.BOX)).transpose(2, 0, 1).copy()
+        )

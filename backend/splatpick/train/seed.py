@@ -15,8 +15,7 @@ from . import stereo
 from .photos import Photos
 from .settings import Training
 
-SIZE, OPACITY = 0.6, 0.3
-POWER = 0.8
+SIZE, OPACITY = 0.5, 0.4  # a seed's deviation, in gaps to its neighbours, and its opacity
 AGREE = 0.03  # relative difference within which two depths are the same surface
 
 
@@ -59,7 +58,9 @@ def seed_splats(capture: Capture, photos: Photos, settings: Training, report: Re
     grids = [stereo.pixel_centres(camera).reshape(camera.height, camera.width, 2)[::2, ::2] for camera in cameras]
     points, colours = [], []
     for view, camera, depth, grid in zip(views, cameras, depths, grids):
-        agreeing, seen_through = _witnesses(camera.unproject(grid.reshape(-1, 2), depth[::2, ::2].ravel()), cameras, depths)
+        agreeing, seen_through = _witnesses(
+            camera.unproject(grid.reshape(-1, 2), depth[::2, ::2].ravel()), cameras, depths
+        )
         sure = ((agreeing >= 2) & (seen_through < agreeing)).reshape(grid.shape[:2])
         filled = depth[::2, ::2][*distance_transform_edt(~sure, return_distances=False, return_indices=True)]
         planes = photos.planes(view, camera, torch.device("cpu")).numpy()[:, ::2, ::2].reshape(-1, sure.size)
@@ -70,10 +71,12 @@ def seed_splats(capture: Capture, photos: Photos, settings: Training, report: Re
     # A surface that many views see is offered many times over, and deserves somewhat more seeds.
     offered = np.concatenate(points)
     agreeing, seen_through = _witnesses(offered, cameras, depths)
-    chance = (seen_through <= agreeing) / np.maximum(agreeing, 1) ** POWER + 1e-9
+    chance = (seen_through <= agreeing) / np.maximum(agreeing, 1) ** 0.8 + 1e-9
     random = np.random.default_rng(0)
     sparse = random.permutation(len(capture.points))[: settings.seeds // 4]
-    dense = random.choice(len(chance), min(settings.seeds - len(sparse), len(chance) // 2), False, chance / chance.sum())
+    dense = random.choice(
+        len(chance), min(settings.seeds - len(sparse), len(chance) // 2), False, chance / chance.sum()
+    )
     means = np.concatenate([capture.points[sparse], offered[dense]])
     tints = np.concatenate([capture.colours[sparse], np.concatenate(colours)[dense]])
     return _round_splats(means, tints, cameras, settings.degree)

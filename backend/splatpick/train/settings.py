@@ -1,6 +1,7 @@
 """How long and how finely to train."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -39,3 +40,9 @@ class Training:
     spill_weight: float = 0.5  # and to stay within it
     hidden_weight: float = 0.05  # also behind other things
     rates: Rates = Rates()
+
+    def for_photos(self, count: int) -> Self:
+        """Past 120 photos a capture usually covers more ground, and gets more steps: the square root as many."""
+        scale = max(1, count / 120) ** 0.5
+        names = "steps", "colour_steps", "identity_steps", "small_steps", "densify_every"
+        return replace(self, **{name: round(getattr(self, name) * scale) for name in names})

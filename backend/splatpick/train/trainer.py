@@ -42,12 +42,16 @@ class Trainer:
         model, renderer = self.model, self.model.renderer
         epoch, place = divmod(step, len(self.photos))
         view = int(np.random.default_rng(epoch).permutation(len(self.photos))[place])
+        if grouping and step % 2 and view not in grouping.views:  # however many photos, half the steps have masks
+            view = int(np.random.default_rng(step).choice(grouping.views))
         camera = self._camera(view, step)
         target = grouping and target_for(grouping, view, self.photos.cameras[view], camera, renderer.device)
 
         projection = model.project(camera)
         colours = renderer.shade(projection, model["means"], model.sh)
-        picture = renderer.blend(projection, torch.cat([colours, loss.channels(target)], 1) if loss and target else colours)
+        picture = renderer.blend(
+            projection, torch.cat([colours, loss.channels(target)], 1) if loss and target else colours
+        )
 
         slopes = torch.empty(picture.shape, device=renderer.device)
         photo = self.photos.planes(view, camera, renderer.device)
@@ -58,7 +62,9 @@ class Trainer:
         fade = torch.full_like(projection.opacities, self.settings.fade)
         torch.autograd.backward([picture, projection.opacities], [slopes, fade])
 
-        self._descend(step, projection.visible, loss.finish_step(step, target, projection.visible) if loss else projection.visible)
+        self._descend(
+            step, projection.visible, loss.finish_step(step, target, projection.visible) if loss else projection.visible
+        )
         self._densify(step, projection)
 
     def _camera(self, view: int, step: int) -> Camera:

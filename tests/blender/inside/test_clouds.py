@@ -50,7 +50,9 @@ def balls(addon, tmp_path):
         core.splats.Splats(*(array.astype(np.float32) for array in arrays)),
         ids,
         core.objects.ObjectTree(np.array([-1, -1, SNOWMAN, -1])),
-        core.objects.Bags("none", np.eye(4, dtype=np.float32), np.arange(5)),
+        core.objects.Bags(
+            "none", np.eye(4, dtype=np.float32), np.arange(5), core.objects.Traits(*np.ones((3, 4))), False
+        ),
         [core.cameras.View("0.jpg", camera, core.cameras.Lens("PINHOLE", 120, 90, (140.0, 140.0, 52.0, 51.0)))],
         UPRIGHT,
     )

@@ -82,7 +82,11 @@ def _fill(boxes: Ints, across: int, down: int) -> tuple[Ints, Ints, Ints, Ints]:
         corners[y1, x0] -= 1
         corners[y1, x1] += 1
         first_slots[row + 1] = first_slots[row] + (x1 - x0) * (y1 - y0)
-    starts, cursors, above = np.zeros(across * down + 1, np.int64), np.empty(across * down, np.int64), np.zeros(across, np.int64)
+    starts, cursors, above = (
+        np.zeros(across * down + 1, np.int64),
+        np.empty(across * down, np.int64),
+        np.zeros(across, np.int64),
+    )
     for y in range(down):
         run = 0
         for x in range(across):

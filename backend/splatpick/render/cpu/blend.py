@@ -80,9 +80,7 @@ def kernels(count: int) -> Kernels:
     """The kernels for this many channels, a constant so that their loops unroll."""
 
     @threaded
-    def forward(
-        shapes: Floats, boxes: Ints, starts: Ints, rows: Ints, channels: Floats, picture: Floats
-    ) -> None:
+    def forward(shapes: Floats, boxes: Ints, starts: Ints, rows: Ints, channels: Floats, picture: Floats) -> None:
         """Fill `picture`, (count + 1, H, W), whose last plane is alpha. `channels` has the bins' rows."""
         _, height, width = picture.shape
         planes = count + 1  # transmittance, then the channels

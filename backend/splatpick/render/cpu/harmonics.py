@@ -40,12 +40,18 @@ def shade(eye: tuple[float, float, float], means: Floats, sh: Floats, visible: B
                 _basis(means, i, eye, sh.shape[1], basis)
                 red = green = blue = np.float32(0.5)
                 for k in range(sh.shape[1]):
-                    red, green, blue = red + basis[k] * sh[i, k, 0], green + basis[k] * sh[i, k, 1], blue + basis[k] * sh[i, k, 2]
+                    red, green, blue = (
+                        red + basis[k] * sh[i, k, 0],
+                        green + basis[k] * sh[i, k, 1],
+                        blue + basis[k] * sh[i, k, 2],
+                    )
                 colours[i, 0], colours[i, 1], colours[i, 2] = max(red, 0), max(green, 0), max(blue, 0)
 
 
 @threaded
-def shade_backward(eye: tuple[float, float, float], means: Floats, colours: Floats, d_colours: Floats, d_sh: Floats) -> None:
+def shade_backward(
+    eye: tuple[float, float, float], means: Floats, colours: Floats, d_colours: Floats, d_sh: Floats
+) -> None:
     for chunk in prange((len(means) + CHUNK - 1) // CHUNK):
         basis = np.zeros(16, np.float32)
         for i in range(chunk * CHUNK, min(len(means), (chunk + 1) * CHUNK)):

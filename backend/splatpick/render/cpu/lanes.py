@@ -36,7 +36,9 @@ def _widen(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]
     def widen(kind: Any, value: Any) -> Any:
         if kind == LANES:
             return value
-        first = builder.insert_element(_FLOATS(None), context.cast(builder, value, kind, types.float32), _INTS.element(0))
+        first = builder.insert_element(
+            _FLOATS(None), context.cast(builder, value, kind, types.float32), _INTS.element(0)
+        )
         return builder.shuffle_vector(first, first, _INTS(None))
 
     return [widen(kind, value) for kind, value in zip(signature.args, values)]
@@ -93,7 +95,9 @@ def fill(typer: Any, value: Any) -> Any:
 
 @intrinsic
 def where_less(typer: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    emit = _lowering(lambda builder, a, b, then, otherwise: builder.select(builder.fcmp_ordered("<", a, b), then, otherwise))
+    emit = _lowering(
+        lambda builder, a, b, then, otherwise: builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
+    )
     return LANES(a, b, then, otherwise), emit
 
 
@@ -122,7 +126,9 @@ def total(typer: Any, value: Any) -> Any:
 
 @intrinsic
 def smallest(typer: Any, value: Any) -> Any:
-    emit = _lowering(lambda builder, value: _call(builder, "vector.reduce.fmin", _FLOATS.element, value, fastmath=("nnan",)))
+    emit = _lowering(
+        lambda builder, value: _call(builder, "vector.reduce.fmin", _FLOATS.element, value, fastmath=("nnan",))
+    )
     return types.float32(value), emit
 
 

@@ -21,7 +21,9 @@ def visible_bins(splats: Splats, camera: Camera) -> Bins:
     n = len(splats)
     means2d, conics, depths = (np.zeros(shape, np.float32) for shape in ((n, 2), (n, 3), n))
     radii = np.zeros((n, 2), np.int32)
-    project(pack_camera(camera), splats.means, splats.quats, splats.scales, splats.opacities, means2d, conics, depths, radii)
+    project(
+        pack_camera(camera), splats.means, splats.quats, splats.scales, splats.opacities, means2d, conics, depths, radii
+    )
     return sort_into_bins(means2d, conics, splats.opacities, depths, radii, camera.width, camera.height)
 
 
@@ -31,13 +33,17 @@ def pixel_shares(splats: Splats, camera: Camera) -> csr_array:
     owners, weights = (np.zeros((camera.height, camera.width, KEPT), kind) for kind in (np.int32, np.float32))
     with parallel_chunksize(1):
         _heaviest(bins.shapes, bins.boxes, bins.starts, bins.rows, bins.splats, owners, weights)
-    shares = csr_array((weights.ravel(), owners.ravel(), np.arange(pixels + 1, dtype=np.int32) * KEPT), (pixels, len(splats)))
+    shares = csr_array(
+        (weights.ravel(), owners.ravel(), np.arange(pixels + 1, dtype=np.int32) * KEPT), (pixels, len(splats))
+    )
     shares.eliminate_zeros()
     return shares
 
 
 @threaded
-def _heaviest(shapes: Floats, boxes: Ints, starts: Ints, rows: Ints, splats: Ints, owners: Ints, weights: Floats) -> None:
+def _heaviest(
+    shapes: Floats, boxes: Ints, starts: Ints, rows: Ints, splats: Ints, owners: Ints, weights: Floats
+) -> None:
     height, width, _ = weights.shape
     for block in prange(len(starts) - 1):
         left, top = np.int64(block) % blocks_along(width) * BLOCK, np.int64(block) // blocks_along(width) * BLOCK
