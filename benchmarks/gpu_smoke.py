@@ -29,7 +29,9 @@ from splatpick.train.phases import train_colour, train_groups
 from splatpick.train.photos import Photos
 from splatpick.train.settings import Training
 
-SETTINGS = Training(600, colour_steps=200, identity_steps=200, small_steps=200, budget=6000, seeds=3000, depth_views=12)
+SETTINGS = Training(
+    600, colour_steps=200, identity_steps=200, small_steps=200, budget=6000, seeds=3000, from_votes=False
+)
 
 
 def photograph(truth: Splats, folder: Path) -> Capture:
@@ -54,20 +56,20 @@ def main() -> None:
     halves = (truth.means[:, 0] > 0).astype(np.int32)
     with tempfile.TemporaryDirectory() as folder:
         capture = photograph(truth, Path(folder))
-        photos = Photos(Path(folder), capture.views)
+        photos = Photos(Path(folder), capture)
         labels = np.array([id_picture(truth, halves, camera) for camera in photos.cameras], np.int16)
         start = time.perf_counter()
-        rough = train_colour(capture, photos, renderer, SETTINGS, silent)
+        rough = train_colour(photos, renderer, SETTINGS, silent)
         grouping = Grouping(
             tree=ObjectTree(np.array([-1, -1])),
-            object_ids=np.zeros(len(rough), np.int32),  # wrong for half the splats, which training has to put right
+            object_ids=np.zeros(len(rough), np.int32),
             agreement=np.ones(2),
             things=np.ones(2, bool),
             views=list(range(len(photos))),
             labels=labels,
             stand_ins=np.tile([0, 1, -1], (len(photos), 1)),
         )
-        trained = train_groups(capture, photos, rough, grouping, renderer, SETTINGS, silent)
+        trained = train_groups(photos, rough, grouping, renderer, SETTINGS, silent)
         seconds = time.perf_counter() - start
 
     camera = orbit_camera(0.2, 160, 120, distance=3.5)

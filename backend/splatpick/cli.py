@@ -165,6 +165,26 @@ def render(
     _conclude(answers)
 
 
+@app.command("eval")
+def evaluate(
+    scene: SceneFolder,
+    labels: Annotated[Path, typer.Argument(help="LERF-OVS's label/SCENE folder, or 3D-OVS's segmentations folder.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The picture sheet.")] = Path(
+        "eval.png"
+    ),
+) -> None:
+    """Score a scene against a benchmark's labels, and print the figures as JSON."""
+    from .core.scene import open_scene
+    from .evaluate import scoring
+    from .output.pictures import save
+    from .terminal import progress_bars
+
+    with progress_bars() as report:
+        figures, picture = scoring.evaluate(open_scene(scene), labels, report)
+    save(picture, output)
+    print(json.dumps(figures))
+
+
 @app.command()
 def serve() -> None:
     """Answer the add-on's requests over the standard streams."""

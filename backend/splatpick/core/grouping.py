@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .arrays import Bools, Floats, Ints
 from .objects import ObjectTree
+from .splats import Splats
 
 
 @dataclass(frozen=True)
@@ -15,3 +16,11 @@ class Grouping:
     views: list[int]  # the key views
     labels: Ints  # (views, H, W) each pixel's innermost mask, or NONE; a smaller photo fills the top left
     stand_ins: Ints  # (views, M + 1) the label under which each ID, and last NONE, shows in each key view
+
+
+@dataclass(frozen=True)
+class Grouped:
+    """Splats after training."""
+
+    splats: Splats
+    object_ids: Ints  # (N,)

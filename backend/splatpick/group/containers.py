@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 from scipy.ndimage import binary_closing, binary_fill_holes
 from scipy.spatial import ConvexHull
 
-from ..core.arrays import Bools
+from ..core.arrays import Bools, Floats
 from ..core.objects import ObjectTree
 from .masks import LOGIT_STEPS, Lift
 from .tracks import Track
@@ -26,14 +26,10 @@ def filled_containers(tracks: list[Track], tree: ObjectTree, lifts: list[Lift]) 
         outlines = {view: _hull(mask.pixels) for view, mask in container.masks.items()}
         contents = [other for other in outermost if other is not container and _enclosed(other, outlines)]
         contents = [other for other in contents if id(other) not in taken]
-        if sum(map(_mean_area, contents)) > FULL * _mean_area(container):
+        if sum(other.mean_area for other in contents) > FULL * container.mean_area:
             taken |= {id(track) for track in [container, *contents]}
             wholes.append(_union(container, contents, lifts))
     return wholes
-
-
-def _mean_area(track: Track) -> float:
-    return float(np.mean([mask.pixels.sum() for mask in track.masks.values()]))
 
 
 def _hull(mask: Bools) -> Bools:
@@ -47,13 +43,15 @@ def _hull(mask: Bools) -> Bools:
 def _enclosed(track: Track, outlines: dict[int, Bools]) -> bool:
     pairs = [(mask.pixels, outlines[view]) for view, mask in track.masks.items() if view in outlines]
     inside = sum(np.count_nonzero(pixels & outline) for pixels, outline in pairs)
-    return len(pairs) > 2 and inside > ENCLOSED * sum(np.count_nonzero(pixels) for pixels, _ in pairs)
+    return len(pairs) > 2 and bool(inside > ENCLOSED * sum(np.count_nonzero(pixels) for pixels, _ in pairs))
 
 
 def _union(container: Track, contents: list[Track], lifts: list[Lift]) -> Track:
     masks = {}
-    for view in container.masks.keys() & max(contents, key=_mean_area).masks.keys():
-        logits = np.max([track.masks[view].logits for track in [container, *contents] if view in track.masks], 0)
+    for view in container.masks.keys() & max(contents, key=lambda track: track.mean_area).masks.keys():
+        logits: Floats = np.maximum.reduce(
+            [track.masks[view].logits for track in [container, *contents] if view in track.masks]
+        )
         filled = binary_fill_holes(binary_closing(logits > 0) | (logits > 0))
         logits = np.where(filled & (logits <= 0), LOGIT_STEPS, logits) / LOGIT_STEPS
         [masks[view]] = lifts[view].masks(logits[None], np.array([container.masks[view].quality]))

@@ -7,11 +7,10 @@ from torch import Tensor
 from ..core.arrays import Floats
 from ..core.events import Reporter, tracked
 from ..core.grouping import Grouping
-from ..core.objects import NONE
 from ..core.splats import Splats
 from ..train.photos import Photos
 from .containers import filled_containers
-from .labels import paint, stand_ins, vote
+from .labels import summarise
 from .masks import SMALLEST, Lift, Mask, distinct, stability, without_crumbs
 from .prompts import gap_points, outline_prompt, probe_points
 from .sam import INSIDE, Segmenter
@@ -24,15 +23,14 @@ SURE = 0.6  # quality from which a mask is taken to explain its pixels
 FOUND_AGAIN = 0.6  # IoU with where a track's splats are drawn
 
 
-def find_objects(
-    photos: Photos, views: list[int], splats: Splats, segmenter: Segmenter, settings: Masking, report: Reporter
-) -> Grouping:
-    features, lifts, masks = probe(photos, views, splats, segmenter, settings, report)
-    tracks = complete(features, lifts, masks, segmenter, settings, report)
-    return summarise(tracks, photos, views, len(splats))
+def find_objects(photos: Photos, splats: Splats, segmenter: Segmenter, settings: Masking, report: Reporter) -> Grouping:
+    views = photos.spread_out(settings.views)
+    features, lifts, masks = _probe(photos, views, splats, segmenter, settings, report)
+    tracks = _complete(features, lifts, masks, segmenter, settings, report)
+    return summarise(*arrange(tracks), photos, views, len(splats))
 
 
-def probe(
+def _probe(
     photos: Photos, views: list[int], splats: Splats, segmenter: Segmenter, settings: Masking, report: Reporter
 ) -> tuple[list[list[Tensor]], list[Lift], list[Mask]]:
     features, lifts, masks = [], [], []
@@ -71,7 +69,7 @@ def _interest(lift: Lift, splats: Splats, photos: Photos, view: int) -> Floats:
     return np.minimum(nearness / (np.quantile(nearness, 0.6) + 1e-9), 1).reshape(lift.shape) ** 2
 
 
-def complete(
+def _complete(
     features: list[list[Tensor]],
     lifts: list[Lift],
     masks: list[Mask],
@@ -110,21 +108,3 @@ def _follow(tracks: list[Track], lift: Lift, features: list[Tensor], segmenter: 
         best = int(np.argmax(ious + 0.2 * qualities))
         if ious[best] > FOUND_AGAIN:
             tracks[index].add(*lift.masks(without_crumbs(options[best])[None], qualities[[best]]))
-
-
-def summarise(tracks: list[Track], photos: Photos, views: list[int], count: int) -> Grouping:
-    tracks, tree = arrange(tracks)
-    cameras = [photos.cameras[view] for view in views]
-    labels = np.full((len(views), max(c.height for c in cameras), max(c.width for c in cameras)), NONE, np.int16)
-    for key, camera in enumerate(cameras):
-        labels[key, : camera.height, : camera.width] = paint(tracks, tree, key, camera)
-    shown = np.stack([stand_ins(tracks, tree, key) for key in range(len(views))])
-    return Grouping(
-        tree,
-        vote(tracks, tree, count),
-        np.array([track.agreement for track in tracks], np.float32),
-        np.array([track.is_thing for track in tracks], bool),
-        views,
-        labels,
-        shown,
-    )

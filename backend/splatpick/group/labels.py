@@ -6,12 +6,14 @@ from torch.nn.functional import interpolate
 
 from ..core.arrays import Ints
 from ..core.cameras import Camera
+from ..core.grouping import Grouping
 from ..core.objects import NONE, ObjectTree
+from ..train.photos import Photos
 from .tracks import Track
 
 
 def paint(tracks: list[Track], tree: ObjectTree, view: int, camera: Camera) -> Ints:
-    """(H, W) the innermost object whose mask covers each pixel. A part stays within any whole that is surer than it."""
+    """(H, W) the innermost object whose mask covers each pixel. A part stays within any surer whole."""
     labels, masks = np.full((camera.height, camera.width), NONE, np.int16), {}
     for node, track in enumerate(tracks):
         if view in track.masks:
@@ -25,7 +27,7 @@ def paint(tracks: list[Track], tree: ObjectTree, view: int, camera: Camera) -> I
 
 
 def stand_ins(tracks: list[Track], tree: ObjectTree, view: int) -> Ints:
-    """(M + 1,) the label that each ID shows under in a view: its own, or that of the nearest whole with a mask there."""
+    """(M + 1,) the label that each ID shows under in a view: its own, or the nearest whole's with a mask there."""
     labels = [next((node for node in lineage if view in tracks[node].masks), NONE) for lineage in tree.lineages]
     return np.array([*labels, NONE], np.int16)
 
@@ -42,3 +44,21 @@ def vote(tracks: list[Track], tree: ObjectTree, count: int) -> Ints:
             wins = (wholes[splats] == tree.parents[node]) & (shares > best[splats])
             ids[splats[wins]], best[splats[wins]] = node, shares[wins]
     return ids
+
+
+def summarise(tracks: list[Track], tree: ObjectTree, photos: Photos, views: list[int], count: int) -> Grouping:
+    """`tracks` come largest first, in the tree's order. There are `count` splats."""
+    cameras = [photos.cameras[view] for view in views]
+    labels = np.full((len(views), max(c.height for c in cameras), max(c.width for c in cameras)), NONE, np.int16)
+    for key, camera in enumerate(cameras):
+        labels[key, : camera.height, : camera.width] = paint(tracks, tree, key, camera)
+    shown = np.stack([stand_ins(tracks, tree, key) for key in range(len(views))])
+    return Grouping(
+        tree,
+        vote(tracks, tree, count),
+        np.array([track.agreement for track in tracks], np.float32),
+        np.array([track.is_thing for track in tracks], bool),
+        views,
+        labels,
+        shown,
+    )

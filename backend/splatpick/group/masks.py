@@ -48,7 +48,8 @@ class Lift:
         lifted = csr_array(stored.reshape(len(stored), -1) > 0).astype(np.float32) @ self.shares
         rows = [slice(*ends) for ends in zip(lifted.indptr, lifted.indptr[1:])]
         return [
-            Mask(self.view, *pair, lifted.indices[row], lifted.data[row]) for *pair, row in zip(stored, qualities, rows)
+            Mask(self.view, mask, quality, lifted.indices[row], lifted.data[row])
+            for mask, quality, row in zip(stored, qualities, rows)
         ]
 
 

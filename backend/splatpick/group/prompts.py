@@ -19,7 +19,7 @@ def probe_points(photo: Image.Image, count: int, interest: Floats, seed: int) ->
     A grid would need hundreds of points to hit a small thing, but its colour earns it a patch. Patches are smaller
     where the colour stands out, and where `interest`, a picture of any size, is high.
     """
-    size = tuple(max(1, round(SIDE * edge / max(photo.size))) for edge in photo.size)
+    size = [max(1, round(SIDE * edge / max(photo.size))) for edge in photo.size]
     lab = np.asarray(photo.resize(size, Image.Resampling.BOX).convert("LAB"))
     colours = np.dstack([lab[..., 0] / 255 * 0.6, lab[..., 1:].view(np.int8) / 100])
     places = np.mgrid[: size[1], : size[0]][::-1].reshape(2, -1).T + 0.5

@@ -21,6 +21,12 @@ MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 NATIVE = 1024  # px; the size that both versions were trained at, and that their prompts are measured in
 
 
+def normalised(photo: Image.Image, size: tuple[int, int]) -> Tensor:
+    """(1, 3, height, width), as SAM takes it."""
+    pixels = np.asarray(photo.resize(size, Image.Resampling.BICUBIC), np.float32)
+    return torch.from_numpy((pixels / 255 - MEAN) / DEVIATION).permute(2, 0, 1)[None]
+
+
 class Segmenter(ABC):
     """Both versions see the photo stretched to fill their input, and give masks at a quarter of its size."""
 
@@ -35,9 +41,7 @@ class Segmenter(ABC):
 
     @torch.inference_mode()
     def encode(self, photo: Image.Image) -> list[Tensor]:
-        pixels = np.asarray(photo.resize(self._input_size(*photo.size), Image.Resampling.BICUBIC), np.float32)
-        normalised = torch.from_numpy((pixels / 255 - MEAN) / DEVIATION).to(self.device, self.dtype)
-        return self._encode(normalised.permute(2, 0, 1)[None])
+        return self._encode(normalised(photo, self._input_size(*photo.size)).to(self.device, self.dtype))
 
     @torch.inference_mode()
     def decode(self, features: list[Tensor], points: Floats, kinds: Ints) -> tuple[Floats, Floats]:

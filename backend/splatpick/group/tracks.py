@@ -38,7 +38,11 @@ class Track:
     def agreement(self) -> float:
         """Its support for each view that sees it well. How many of all the photos those are does not matter."""
         areas = self.seen[:, self.splats].sum(1)
-        return min(1.0, self.support / max(1, len(self.masks) / 2, np.count_nonzero(areas > 0.3 * areas.max())))
+        return min(1.0, self.support / max(1, len(self.masks) / 2, int((areas > 0.3 * areas.max(initial=0)).sum())))
+
+    @property
+    def mean_area(self) -> float:
+        return float(np.mean([mask.pixels.sum() for mask in self.masks.values()]))
 
     @property
     def credible(self) -> bool:
@@ -50,7 +54,7 @@ class Track:
         """Whether some photos hold all of it with room to spare, as they do not a table, a floor or a wall."""
         masks = [mask.pixels for mask in self.masks.values()]
         framed = [not (mask[[0, -1]].any() or mask[:, [0, -1]].any()) and mask.mean() < 0.3 for mask in masks]
-        return bool(np.mean(framed) > 0.3)
+        return sum(map(bool, framed)) > 0.3 * len(framed)
 
     def absorb(self, twin: Track) -> None:
         self.support += twin.support * len(twin.masks.keys() - self.masks.keys()) / len(twin.masks)

@@ -42,16 +42,16 @@ def compatible(tracks: list[Track]) -> list[Track]:
     if not tracks:
         return []
     inside, nearly = _containment(tracks)[0], _containment(tracks, slack=True)[0]
-    supports, kept = np.array([track.support for track in tracks]), []
+    supports, kept = np.array([track.support for track in tracks]), np.zeros(0, int)
     for index, track in enumerate(tracks):
-        less, more = np.sort([inside[index, kept], inside[kept, index]], 0)
-        alike = np.minimum(nearly[index, kept], nearly[kept, index])
+        less, more = np.sort([inside[index][kept], inside[:, index][kept]], 0)
+        alike = np.minimum(nearly[index][kept], nearly[:, index][kept])
         # A speck cannot contradict a table, and two well supported tracks, such as walls at a corner, both stay.
         clashes = (more > APART) & (more < INSIDE) & (less > 0.2) & (supports[kept] > 1.7 * supports[index])
         if alike.max(initial=0) > TWINS:
             tracks[kept[alike.argmax()]].absorb(track)
         elif not clashes.any():
-            kept.append(index)
+            kept = np.append(kept, index)
     return [tracks[index] for index in kept]
 
 

@@ -32,7 +32,7 @@ def sheet(cells: list[tuple[str, Image.Image]], columns: int, side: int) -> Imag
 def objects_sheet(directory: Path, scene: Scene) -> Image.Image:
     """Every object's thumbnail, under its ID."""
     cells = []
-    for node in np.flatnonzero(np.diff(scene.bags.offsets)):
+    for node in np.flatnonzero(np.diff(scene.bags.offsets)).tolist():
         with Image.open(thumbnail_path(build_folder(directory, scene.uuid), node)) as thumbnail:
             cells.append((" < ".join(map(str, scene.tree.lineages[node][:2])), thumbnail.copy()))
     return sheet(cells, max(1, math.ceil(math.sqrt(1.5 * len(cells)))), 128)

@@ -9,8 +9,8 @@ MARGIN = 0.15  # of the object's size, on each side
 GREY = (128, 128, 128)
 
 
-def cut_out(photo: Image.Image, mask: Bools, side: int, context: float) -> Image.Image:
-    """A square around the mask, which may have any size. A share `context` of the surroundings shows, blurred and grey."""
+def cut_out(photo: Image.Image, mask: Bools, side: int, on_black: bool) -> Image.Image:
+    """A square around the mask, which may have any size. Blurred, grey surroundings help CLIP more than black."""
     rows, columns = np.flatnonzero(mask.any(1)), np.flatnonzero(mask.any(0))
     scale = np.divide(photo.size, mask.shape[::-1])
     low, high = np.array([columns[0], rows[0]]) * scale, (np.array([columns[-1], rows[-1]]) + 1) * scale
@@ -25,5 +25,7 @@ def cut_out(photo: Image.Image, mask: Bools, side: int, context: float) -> Image
         )
 
     picture, matte = square(photo, box, GREY), square(Image.fromarray(mask.astype(np.uint8) * 255), box / scale, 0)
+    if on_black:
+        return Image.composite(picture, Image.new("RGB", picture.size), matte)
     blurred = picture.convert("L").filter(ImageFilter.GaussianBlur(side / 40)).convert("RGB")
-    return Image.composite(picture, Image.blend(Image.new("RGB", picture.size, GREY), blurred, context), matte)
+    return Image.composite(picture, blurred, matte)

@@ -10,10 +10,11 @@ from ..core.events import Reporter, silent
 from ..core.scene import Scene
 from .choice import PRESENT, Chooser
 from .scores import CANONICAL, EMPTY, TopK, relevancy
+from .settings import SIGLIP
 from .text import text_encoder
-from .wording import read_query
+from .wording import Query, read_query
 
-K, SHARE = 5, 0.75
+K, SHARE = 5, 0.75  # an object scores the mean of its best K embeddings, or of this share of a small bag
 NEAREST = 3
 CLEAR = 13  # a score from which no second opinion is needed
 CONTRADICTED = 1.5  # how much better "mug" must fit than "yellow mug" for the mug not to be yellow
@@ -25,36 +26,41 @@ class Index:
     def __init__(self, scene: Scene, report: Reporter = silent) -> None:
         self._tree, self._bags = scene.tree, scene.bags
         self._encode = text_encoder(scene.bags.model, report)
-        self._top = TopK(scene.bags, K, share=1 if scene.bags.published else SHARE)
+        # The chooser's thresholds hold for one model and one kind of crop.
+        self._calibrated = scene.bags.model == SIGLIP and not scene.bags.published
+        self._top = TopK(scene.bags, K, SHARE if self._calibrated else 1)
         self._chooser = Chooser(scene.tree, scene.bags)
 
     def find(self, text: str) -> Answer:
         query = read_query(text)
-        if self._bags.published:
-            return self._most_relevant(text, query.phrase)
-        scores = self._scores(query.phrase)
+        if not self._calibrated:  # as in the paper, which always answers with one object
+            scores = self._relevancies(query)
+            ranked = [Match(node, float(scores[node])) for node in self._others(scores, [])]
+            return Answer(text, ranked[:1], ranked[1:])
+        scores = self._scores(query)
+        chosen, strengths = self._chooser.choose(scores, query.singular is not None), scores - self._chooser.doubts
+        nearest = [Match(node, _confidence(strengths[node])) for node in self._others(strengths, list(chosen))]
+        return Answer(text, [Match(node, _confidence(strength)) for node, strength in chosen.items()], nearest)
+
+    def strengths(self, text: str) -> Floats:
+        """(M,) how well the text fits each object. They compare between texts."""
+        query = read_query(text)
+        return self._scores(query) - self._chooser.doubts if self._calibrated else self._relevancies(query)
+
+    def _scores(self, query: Query) -> Floats:
+        def score(phrase: str) -> Floats:
+            return 100 * self._top(self._bags.embeddings @ self._encode(f"a photo of a {phrase}"))
+
+        scores = score(query.phrase)
         if query.singular and scores.max(initial=EMPTY) < CLEAR:  # each picture shows just one
-            scores = np.maximum(scores, self._scores(query.singular))
-        elif query.broader and PRESENT <= scores.max(initial=EMPTY) < CLEAR:
-            scores = np.where(
-                self._scores(query.broader) > scores + CONTRADICTED, np.minimum(scores, PRESENT - 0.5), scores
-            )
-        chosen = self._chooser.choose(scores, plural=query.singular is not None)
-        matches = [Match(node, _confidence(strength)) for node, strength in chosen.items()]
-        strengths = scores - self._chooser.doubts
-        return Answer(
-            text, matches, [Match(node, _confidence(strengths[node])) for node in self._others(strengths, list(chosen))]
-        )
+            return np.maximum(scores, score(query.singular))
+        if query.broader and PRESENT <= scores.max(initial=EMPTY) < CLEAR:
+            return np.where(score(query.broader) > scores + CONTRADICTED, np.minimum(scores, PRESENT - 0.5), scores)
+        return scores
 
-    def _scores(self, phrase: str) -> Floats:
-        return 100 * self._top(self._bags.embeddings @ self._encode(f"a photo of a {phrase}"))
-
-    def _most_relevant(self, text: str, phrase: str) -> Answer:
-        """As in the paper, which always answers with one object."""
-        similarities = self._bags.embeddings @ np.stack([self._encode(each) for each in (phrase, *CANONICAL)], 1)
-        scores = self._top(relevancy(similarities[:, 0], similarities[:, 1:]))
-        ranked = [Match(node, float(scores[node])) for node in self._others(scores, [])]
-        return Answer(text, ranked[:1], ranked[1:])
+    def _relevancies(self, query: Query) -> Floats:
+        similarities = self._bags.embeddings @ np.stack([self._encode(each) for each in (query.phrase, *CANONICAL)], 1)
+        return self._top(relevancy(similarities[:, 0], similarities[:, 1:]))
 
     def _others(self, scores: Floats, taken: list[int]) -> list[int]:
         """The best objects that overlap neither those taken nor each other."""

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+SIGLIP = "timm/ViT-B-16-SigLIP2"
+
 
 @dataclass(frozen=True)
 class Bagging:
-    views: int  # photos to choose from
-    size: int  # embeddings of one object, at most
-    crops: int  # in all; many objects get smaller bags, though never under two
-    context: float = 1.0  # how much of an object's surroundings its pictures keep
-    published: bool = False  # the paper's way: every view, cut out on black, and ranked by relevancy alone
-    model: str = "timm/ViT-B-16-SigLIP2"
+    views: int = 0  # photos to choose from
+    size: int = 0  # embeddings of one object, at most
+    crops: int = 0  # in all; many objects get smaller bags, though never under two
+    published: bool = False  # the paper's way instead: every tracked mask, cut out on black, ranked by relevancy
+    model: str = SIGLIP

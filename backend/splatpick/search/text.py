@@ -1,4 +1,4 @@
-"""Text embeddings. SigLIP's text tower runs in numpy, as importing torch and open_clip takes longer than a search may."""
+"""Text embeddings. SigLIP's text tower runs in numpy, as importing torch takes longer than a search may."""
 
 import json
 import string
@@ -50,7 +50,8 @@ class SiglipText:
             names = [name for name in self._file.keys() if name.startswith("text.") and "token_embedding" not in name]  # noqa: SIM118
             self._weights = {name.removeprefix("text."): self._file.get_tensor(name) for name in names}
         self._tokenizer, self._heads = tokenizer.result(), heads
-        self._padding = self._tokenizer.token_to_id("<pad>")
+        padding = json.loads((folder / "special_tokens_map.json").read_bytes())["pad_token"]
+        self._padding = self._tokenizer.token_to_id(padding if isinstance(padding, str) else padding["content"]) or 0
 
     def __call__(self, text: str) -> Floats:
         positions = self._weights["positional_embedding"]

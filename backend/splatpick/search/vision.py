@@ -33,6 +33,6 @@ class VisionTower:
     @torch.inference_mode()
     def embed(self, pictures: list[Image.Image]) -> Floats:
         """Unit vectors (P, D) for RGB pictures of `side`²."""
-        pixels = (np.stack(pictures) / np.float32(255) - self._preprocess["mean"]) / self._preprocess["std"]
+        pixels = (np.array(pictures) / np.float32(255) - self._preprocess["mean"]) / self._preprocess["std"]
         embeddings = self._tower(torch.from_numpy(pixels).to(self._device, self._dtype).permute(0, 3, 1, 2))
         return torch.nn.functional.normalize(embeddings.float()).cpu().numpy()

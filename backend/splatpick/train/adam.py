@@ -32,7 +32,7 @@ def _step_runs(seen: Bools, value: Floats, gradient: Floats, means: Floats, squa
     """Splats are stored near their neighbours, so the rows seen come in runs, each of which is one vectorised loop."""
     size, tiny = len(rates) // RUN, np.float32(1e-30)  # moments that decay below this would turn slow denormals
     for part in prange((len(seen) + RUN - 1) // RUN):
-        row, last = np.int64(part) * RUN, min(len(seen), (np.int64(part) + 1) * RUN)
+        row, last = int(part * RUN), min(len(seen), int((part + 1) * RUN))
         while row < last:
             end = row
             while end < last and seen[end]:

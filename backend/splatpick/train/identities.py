@@ -21,12 +21,15 @@ class Identities:
     """The cross-entropy against the masks, and the 3D loss that pulls neighbours to one identity."""
 
     def __init__(self, model: Model, classes: int, settings: Training) -> None:
-        """Starts from the model's IDs. The last of the classes is NONE."""
+        """The last of the classes is NONE."""
         self.model, self.settings = model, settings
         self.random = np.random.default_rng(0)
         codes = normalize(model.renderer.tensor(self.random.normal(size=(classes, DIMENSIONS))))
         self.classifier = Parameter.starting_at(codes)
-        model.parameters["identities"] = Parameter.starting_at(codes[model.object_ids])
+        start = codes[model.object_ids]
+        if not settings.from_votes:
+            start = 0.1 * model.renderer.tensor(self.random.normal(size=start.shape))
+        model.parameters["identities"] = Parameter.starting_at(start)
         self._tree: tuple[Tensor, KDTree] | None = None
 
     def logits(self, encodings: Tensor) -> Tensor:
@@ -43,7 +46,8 @@ class Identities:
         # A mask stands for all of its parts that have no mask of their own in this view.
         allowed = target.stand_ins == target.labels.flatten()[pixels, None]
         chances = (logits.softmax(1) * allowed).sum(1)
-        losses = -(chances + 0.02).log() * target.trust.flatten()[pixels]  # the floor keeps a wrong mask's pull finite
+        floor = 0.02 if self.settings.from_votes else 1e-12  # a mask that defies the votes is likely wrong
+        losses = -(chances + floor).log() * target.trust.flatten()[pixels]
         (losses.mean() * target.labels.numel() * self.settings.identity_weight).backward()
         assert encodings.grad is not None
         out.zero_().flatten(1).index_add_(1, pixels, encodings.grad.T)

@@ -8,20 +8,35 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from ..core.cameras import Camera, View
+from ..core.cameras import Camera
+from ..core.capture import Capture
 from ..core.scene import photo_path
 
-CACHE_BYTES = 512 << 20
+CACHE_BYTES = 256 << 20
 
 
 class Photos:
-    def __init__(self, folder: Path, views: list[View]) -> None:
-        self.folder, self.cameras = folder, [view.camera for view in views]
+    def __init__(self, folder: Path, capture: Capture) -> None:
+        self.folder, self.capture, self.cameras = folder, capture, [view.camera for view in capture.views]
+        # A typical distance from a camera to what it sees: the unit for lengths, as the solve's own means nothing.
+        self.depth = float(
+            np.median([capture.depth_range(each)[1] for each in self.cameras[:: max(1, len(self) // 50)]])
+        )
         largest = max(4 * camera.width * camera.height for camera in self.cameras)
         self._planes = lru_cache(max(1, CACHE_BYTES // largest))(self._read)
 
     def __len__(self) -> int:
         return len(self.cameras)
+
+    def spread_out(self, count: int) -> list[int]:
+        """Views that differ most in where they stand and what they look at, each the farthest from those before."""
+        places = np.array([[*each.position, *(each.position + self.depth * each.rotation[2])] for each in self.cameras])
+        chosen, distances = [0], np.full(len(self), np.inf)
+        while len(chosen) < min(count, len(self)):
+            distances = np.minimum(distances, np.linalg.norm(places - places[chosen[-1]], axis=1))
+            distances[chosen[-1]] = -1
+            chosen.append(int(distances.argmax()))
+        return chosen
 
     def image(self, view: int) -> Image.Image:
         """In RGB, with any transparent pixels black."""

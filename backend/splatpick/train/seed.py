@@ -7,7 +7,6 @@ from scipy.spatial import KDTree
 
 from ..core.arrays import Floats, Ints
 from ..core.cameras import Camera
-from ..core.capture import Capture
 from ..core.events import Reporter, tracked
 from ..core.splats import SH_DC, Splats
 from ..render.cpu.jit import kernel
@@ -19,39 +18,14 @@ SIZE, OPACITY = 0.5, 0.4  # a seed's deviation, in gaps to its neighbours, and i
 AGREE = 0.03  # relative difference within which two depths are the same surface
 
 
-def depth_range(camera: Camera, capture: Capture) -> tuple[float, float, float]:
-    """The near, middle and far depth of what a camera sees. Without points, the cameras' spread has to do."""
-    pixels, depths = camera.project(capture.points[:: max(1, len(capture.points) // 20_000)])
-    depths = depths[camera.contains(pixels)]
-    if len(depths) >= 10:
-        near, middle, far = np.quantile(depths, [0.01, 0.5, 0.99])
-        return 0.7 * near, middle, 2 * far
-    spread = float(np.linalg.norm(np.std([view.camera.position for view in capture.views], axis=0))) or 1.0
-    return 0.3 * spread, 1.2 * spread, 20 * spread
-
-
-def scene_depth(capture: Capture) -> float:
-    """A typical distance from a camera to what it sees: the unit for lengths that must not depend on the solve's."""
-    views = capture.views[:: max(1, len(capture.views) // 50)]
-    return float(np.median([depth_range(view.camera, capture)[1] for view in views]))
-
-
-def spread_out(cameras: list[Camera], count: int, depth: float) -> list[int]:
-    """Views that differ most in where they stand and what they look at, each the farthest from those before."""
-    places = np.array([[*camera.position, *(camera.position + depth * camera.rotation[2])] for camera in cameras])
-    chosen, distances = [0], np.full(len(cameras), np.inf)
-    while len(chosen) < min(count, len(cameras)):
-        distances = np.minimum(distances, np.linalg.norm(places - places[chosen[-1]], axis=1))
-        distances[chosen[-1]] = -1
-        chosen.append(int(distances.argmax()))
-    return chosen
-
-
-def seed_splats(capture: Capture, photos: Photos, settings: Training, report: Reporter) -> Splats:
-    views = spread_out(photos.cameras, settings.depth_views, scene_depth(capture))
+def seed_splats(photos: Photos, settings: Training, report: Reporter) -> Splats:
+    capture = photos.capture
+    if not settings.depth_views and len(capture.points) > 3:
+        return _round_splats(capture.points, capture.colours, photos.cameras, settings.degree)
+    views = photos.spread_out(settings.depth_views or 16)
     cameras, depths = [photos.cameras[view].within(stereo.SIDE) for view in views], []
     for view in tracked(views, "Measuring depth", report):
-        near, middle, far = depth_range(photos.cameras[view], capture)
+        near, middle, far = capture.depth_range(photos.cameras[view])
         depths.append(stereo.sweep(photos, view, stereo.neighbours_of(view, photos.cameras, middle), near, far))
 
     # A few pixels of each view stand for it. Doubtful ones take the depth of the nearest sure one.

@@ -27,12 +27,13 @@ class Training:
     small_steps: int  # the first of them, which train at half size
     budget: int  # splats
     seeds: int  # splats at the start
-    depth_views: int  # photos whose depth places the seeds
+    depth_views: int = 96  # photos whose depth places the seeds; with none, the solve's points are the seeds
     degree: int = 2  # of the harmonics
     densify_every: int = 60
     densify_until: float = 0.65  # share of the steps
     fade: float = 0.1  # pull towards transparency, in pixels' worth of loss, that clears away useless splats
     thing_priority: float = 3  # things are seen close up, so they deserve finer splats than backgrounds
+    from_votes: bool = True  # whether identities start from the masks' votes, or at random
     identity_weight: float = 0.1
     neighbour_weight: float = 0.1
     purity_weight: float = 0.2

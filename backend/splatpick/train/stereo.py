@@ -101,7 +101,7 @@ def _keep_two_best(products: Floats, best: Floats, second: Floats) -> None:
     """Average the products over each window, and merge the result into the two best so far."""
     height, width, _ = products.shape
     for y in prange(height):
-        rows = range(max(0, np.int64(y) - REACH), min(height, np.int64(y) + REACH + 1))
+        rows = range(max(0, int(y - REACH)), min(height, int(y + REACH + 1)))
         for x in range(width):
             columns = range(max(0, x - REACH), min(width, x + REACH + 1))
             for k in range(0, PLANES, WIDTH):

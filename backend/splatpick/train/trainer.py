@@ -30,22 +30,22 @@ class MaskLoss(Protocol):
 class Trainer:
     """Losses are sums over the pixels. Their gradients are written directly, as no step needs their values."""
 
-    def __init__(self, model: Model, photos: Photos, settings: Training, depth: float) -> None:
-        """`depth` is the scene's unit of length."""
-        self.model, self.photos, self.settings, self.depth = model, photos, settings, depth
+    def __init__(self, model: Model, photos: Photos, settings: Training, grouping: Grouping | None = None) -> None:
+        self.model, self.photos, self.settings, self.grouping = model, photos, settings, grouping
         self.pulls = Pulls(model)
-        self.priorities = model["means"].new_ones(1)  # by ID, for the splat budget
+        in_thing = grouping.tree.members(np.flatnonzero(grouping.things)) if grouping else np.zeros(1, bool)
+        self.priorities = model.renderer.tensor(np.where(in_thing, settings.thing_priority, 1))  # by ID
         self.sh_rates = torch.full_like(model["sh"][0], settings.rates.harmonics)
         self.sh_rates[:3] = settings.rates.colour
 
-    def step(self, step: int, grouping: Grouping | None = None, loss: MaskLoss | None = None) -> None:
-        model, renderer = self.model, self.model.renderer
+    def step(self, step: int, loss: MaskLoss | None = None) -> None:
+        model, renderer, grouping = self.model, self.model.renderer, self.grouping
         epoch, place = divmod(step, len(self.photos))
         view = int(np.random.default_rng(epoch).permutation(len(self.photos))[place])
         if grouping and step % 2 and view not in grouping.views:  # however many photos, half the steps have masks
             view = int(np.random.default_rng(step).choice(grouping.views))
         camera = self._camera(view, step)
-        target = grouping and target_for(grouping, view, self.photos.cameras[view], camera, renderer.device)
+        target = target_for(grouping, view, self.photos.cameras[view], camera, renderer.device) if grouping else None
 
         projection = model.project(camera)
         colours = renderer.shade(projection, model["means"], model.sh)
@@ -74,7 +74,7 @@ class Trainer:
 
     def _descend(self, step: int, visible: Tensor, identified: Tensor) -> None:
         rates = self.settings.rates
-        means_rate = rates.means * self.depth * rates.means_decay ** (step / self.settings.steps)
+        means_rate = rates.means * self.photos.depth * rates.means_decay ** (step / self.settings.steps)
         by_name: dict[str, float | Tensor] = {**vars(rates), "means": means_rate, "sh": self.sh_rates}
         # The last steps slow down, or the splats would end up leaning towards the last few photos.
         calm = min(1, 0.1 + 3 * (1 - step / self.settings.steps))

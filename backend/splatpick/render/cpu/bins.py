@@ -6,6 +6,7 @@ import numpy as np
 from numba import prange
 
 from ...core.arrays import Floats, Ints
+from ...core.cameras import Camera
 from ..constants import MIN_ALPHA
 from .jit import inlined, kernel, threaded
 
@@ -29,15 +30,17 @@ class Bins(NamedTuple):
 
 
 def sort_into_bins(
-    means2d: Floats, conics: Floats, opacities: Floats, depths: Floats, radii: Ints, width: int, height: int
+    camera: Camera, means2d: Floats, conics: Floats, opacities: Floats, depths: Floats, radii: Ints
 ) -> Bins:
+    width, height = camera.width, camera.height
     visible = np.flatnonzero(radii[:, 0])
     keys = depths.view(np.int32)[visible].astype(np.int64) << 32 | visible  # positive floats sort as their bits do
     keys.sort()
     splats = keys.astype(np.int32)
     shapes, boxes = np.empty((len(splats), 8), np.float32), np.empty((len(splats), 4), np.int32)
     _describe(splats, means2d, conics, opacities, radii, width, height, shapes, boxes)
-    return Bins(splats, shapes, boxes, *_fill(boxes, blocks_along(width), blocks_along(height)), width, height)
+    starts, rows, slots, first_slots = _fill(boxes, -(-width // BLOCK), -(-height // BLOCK))
+    return Bins(splats, shapes, boxes, starts, rows, slots, first_slots, width, height)
 
 
 @inlined

@@ -45,7 +45,7 @@ def shade(eye: tuple[float, float, float], means: Floats, sh: Floats, visible: B
                         green + basis[k] * sh[i, k, 1],
                         blue + basis[k] * sh[i, k, 2],
                     )
-                colours[i, 0], colours[i, 1], colours[i, 2] = max(red, 0), max(green, 0), max(blue, 0)
+                colours[i, 0], colours[i, 1], colours[i, 2] = np.fmax(red, 0), np.fmax(green, 0), np.fmax(blue, 0)
 
 
 @threaded

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
@@ -19,6 +19,8 @@ _INTS = ir.VectorType(ir.IntType(32), WIDTH)
 _EXP2 = (0.0013400432, 0.0096760365, 0.0555032715, 0.2402210737, 0.6931471880, 1.0000000755)  # 2^x on ±0.5
 
 type Lanes = Any  # such values exist only inside compiled code
+
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic  # callers leave out the first argument
 
 
 class LanesType(types.Type):

@@ -76,8 +76,7 @@ class CpuRenderer(Renderer):
 
     def project(self, camera: Camera, means: Tensor, quats: Tensor, scales: Tensor, opacities: Tensor) -> Projection:
         means2d, conics, depths, radii = _Project.apply(camera, means, quats, scales, opacities)
-        arrays = map(array, (means2d, conics, opacities, depths, radii))
-        bins = sort_into_bins(*arrays, width=camera.width, height=camera.height)
+        bins = sort_into_bins(camera, *map(array, (means2d, conics, opacities, depths, radii)))
         return Projection(camera, means2d, conics, opacities, depths, radii[:, 0] > 0, bins)
 
     def shade(self, projection: Projection, means: Tensor, sh: Tensor) -> Tensor:

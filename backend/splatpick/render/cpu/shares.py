@@ -24,7 +24,7 @@ def visible_bins(splats: Splats, camera: Camera) -> Bins:
     project(
         pack_camera(camera), splats.means, splats.quats, splats.scales, splats.opacities, means2d, conics, depths, radii
     )
-    return sort_into_bins(means2d, conics, splats.opacities, depths, radii, camera.width, camera.height)
+    return sort_into_bins(camera, means2d, conics, splats.opacities, depths, radii)
 
 
 def pixel_shares(splats: Splats, camera: Camera) -> csr_array:
