@@ -7,6 +7,7 @@ from splatpick.core.scene import open_scene
 from splatpick.search import Index
 from splatpick.search.choice import Chooser
 from splatpick.search.scores import EMPTY, TopK, relevancy
+from splatpick.search.wording import read_query
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,7 @@ def test_relevancy_is_the_least_pairwise_softmax():
         ([5, 5, 14, 9, 10, 5, 5, 5], False, [2]),  # the vase with its flowers
         ([10, 11.5, 5, 5, 5, 5, 5, 5], False, [0]),  # all of the lawn, not the patch that shows it best
         ([5, 5, 5, 5, 5, 13, 12.5, 12], True, [6, 7]),  # the shoes, each by itself
-        ([9, 9, 9, 9, 9, 9, 9, 9], False, []),
+        ([8, 8, 8, 8, 8, 8, 8, 8], False, []),
     ],
 )
 def test_parts_and_wholes(scores, plural, expected):
@@ -43,8 +44,8 @@ def test_parts_and_wholes(scores, plural, expected):
     traits = Traits(
         np.array([1, 1, 0.6, 0.9, 0.9, 0.6, 1, 1]), np.arange(8) > 1, np.array([30, 5, 4, 2, 2, 4, 2, 2]) / 100
     )
-    chooser = Chooser(tree, Bags("", np.eye(8), np.arange(9), traits, False))
-    assert sorted(chooser.choose(np.array(scores, float), plural)) == expected
+    chooser = Chooser(tree, Bags("", np.eye(8, 768, dtype=np.float32), np.arange(9), traits, False))
+    assert sorted(chooser.choose(np.array(scores, float), read_query("shoes" if plural else "vase"))) == expected
 
 
 def test_the_way_a_text_is_typed_does_not_matter(index):

@@ -55,4 +55,4 @@ def _union(container: Track, contents: list[Track], lifts: list[Lift]) -> Track:
         filled = binary_fill_holes(binary_closing(logits > 0) | (logits > 0))
         logits = np.where(filled & (logits <= 0), LOGIT_STEPS, logits) / LOGIT_STEPS
         [masks[view]] = lifts[view].masks(logits[None], np.array([container.masks[view].quality]))
-    return Track(masks, container.seen, container.support / 2)
+    return Track(masks, container.seen, support=0)  # SAM never offered it

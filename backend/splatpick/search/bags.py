@@ -74,14 +74,15 @@ def _centres(grouped: Grouped, tree: ObjectTree) -> Floats:
 
 def _plan(tree: ObjectTree, traits: Traits, settings: Bagging) -> tuple[Traits, Ints]:
     """Each bag's size, by how likely the object is to be asked for. A part that is its whole again gets none."""
-    agreement, worth = traits.agreement.copy(), np.ones(len(tree))
+    agreement, surest, worth = traits.agreement.copy(), traits.agreement.copy(), np.ones(len(tree))
     for part in np.flatnonzero(tree.parents != NONE)[::-1]:
         whole = tree.parents[part]
+        surest[whole] = max(surest[whole], surest[part])
         if traits.areas[part] > SAME * traits.areas[whole]:
             agreement[whole], worth[part] = max(agreement[whole], agreement[part]), 0
         elif not traits.things[whole]:  # a tile, a plank or a brick
             worth[part] = 0.5
-    worth *= 0.2 + agreement
+    worth *= 0.2 + (agreement + surest) / 2
     sizes = np.clip(np.round(settings.crops * worth / max(worth.sum(), 1e-9)), 2, settings.size)
     return replace(traits, agreement=agreement), np.where(worth > 0, sizes, 0).astype(int)
 

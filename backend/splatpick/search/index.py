@@ -1,6 +1,7 @@
 """Searching one scene by text."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from .choice import PRESENT, Chooser
 from .scores import CANONICAL, EMPTY, TopK, relevancy
 from .settings import SIGLIP
 from .text import text_encoder
-from .wording import Query, read_query
+from .wording import Query, caption, read_query
 
 K, SHARE = 5, 0.75  # an object scores the mean of its best K embeddings, or of this share of a small bag
 NEAREST = 3
@@ -29,7 +30,10 @@ class Index:
         # The chooser's thresholds hold for one model and one kind of crop.
         self._calibrated = scene.bags.model == SIGLIP and not scene.bags.published
         self._top = TopK(scene.bags, K, SHARE if self._calibrated else 1)
-        self._chooser = Chooser(scene.tree, scene.bags)
+
+    @cached_property
+    def _chooser(self) -> Chooser:
+        return Chooser(self._tree, self._bags)
 
     def find(self, text: str) -> Answer:
         query = read_query(text)
@@ -38,24 +42,24 @@ class Index:
             ranked = [Match(node, float(scores[node])) for node in self._others(scores, [])]
             return Answer(text, ranked[:1], ranked[1:])
         scores = self._scores(query)
-        chosen, strengths = self._chooser.choose(scores, query.singular is not None), scores - self._chooser.doubts
+        chosen, strengths = self._chooser.choose(scores, query), scores - self._chooser.handicaps
         nearest = [Match(node, _confidence(strengths[node])) for node in self._others(strengths, list(chosen))]
         return Answer(text, [Match(node, _confidence(strength)) for node, strength in chosen.items()], nearest)
 
     def strengths(self, text: str) -> Floats:
         """(M,) how well the text fits each object. They compare between texts."""
         query = read_query(text)
-        return self._scores(query) - self._chooser.doubts if self._calibrated else self._relevancies(query)
+        return self._scores(query) - self._chooser.handicaps if self._calibrated else self._relevancies(query)
 
     def _scores(self, query: Query) -> Floats:
         def score(phrase: str) -> Floats:
-            return 100 * self._top(self._bags.embeddings @ self._encode(f"a photo of a {phrase}"))
+            return 100 * self._top(self._bags.embeddings @ self._encode(caption(phrase)))
 
         scores = score(query.phrase)
         if query.singular and scores.max(initial=EMPTY) < CLEAR:  # each picture shows just one
             return np.maximum(scores, score(query.singular))
         if query.broader and PRESENT <= scores.max(initial=EMPTY) < CLEAR:
-            return np.where(score(query.broader) > scores + CONTRADICTED, np.minimum(scores, PRESENT - 0.5), scores)
+            return np.where(score(query.broader) > scores + CONTRADICTED, np.minimum(scores, PRESENT - 1.5), scores)
         return scores
 
     def _relevancies(self, query: Query) -> Floats:

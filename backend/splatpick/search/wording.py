@@ -11,8 +11,14 @@ _ARTICLE = re.compile(r"^(all )?(the|an?|all) (?=\S)")
 @dataclass(frozen=True)
 class Query:
     phrase: str
+    compound: bool  # whether it joins things, as "bowl of ramen" does
     singular: str | None  # if the phrase looks plural
     broader: str | None  # the phrase without its first word, which is most often a colour or a material
+
+
+def caption(phrase: str) -> str:
+    """SigLIP learnt from captions, and tells present from absent better when given one."""
+    return f"a photo of a {phrase}"
 
 
 def read_query(text: str) -> Query:
@@ -23,4 +29,6 @@ def read_query(text: str) -> Query:
     # In "box of crackers" the first noun is what is wanted.
     simple = not {"of", "with", "in", "on"} & set(words)
     plural = simple and re.search(r"[^su]s$", phrase)
-    return Query(phrase, phrase[:-1] if plural else None, " ".join(words[1:]) if simple and len(words) > 1 else None)
+    return Query(
+        phrase, not simple, phrase[:-1] if plural else None, " ".join(words[1:]) if simple and len(words) > 1 else None
+    )

@@ -10,9 +10,10 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "nogil": True,
 }
+_THREADS: dict[str, Any] = {"parallel": {"prange": True, "fusion": False}}
 
 type Decorator = Callable[[Callable[..., Any]], Any]
 
 kernel: Decorator = njit(cache=True, **_OPTIONS)
-threaded: Decorator = njit(cache=True, **_OPTIONS | {"parallel": {"prange": True, "fusion": False}})
+threaded: Decorator = njit(cache=True, **_OPTIONS, **_THREADS)
 inlined: Decorator = njit(forceinline=True, **_OPTIONS)
