@@ -6,13 +6,12 @@ torchvision and open_clip list them.
 
 import numpy as np
 from open_clip import IMAGENET_CLASSNAMES
-from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
-
 from splatpick.core.events import silent
 from splatpick.search.choice import NAMES
 from splatpick.search.settings import SIGLIP
 from splatpick.search.text import text_encoder
 from splatpick.search.wording import caption
+from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
 
 ANIMALS = 398  # ImageNet's first classes
 

@@ -47,7 +47,7 @@ def build(
     preset = (preset_named(preset) if isinstance(preset, str) else preset).with_models(sam, clip)
     side, masking, bagging = preset.side, preset.masking, preset.bagging
 
-    with building_in(directory) as stages:
+    with building_in(directory, report) as stages:
         posed = stages.run("views", Capture, (files, side), lambda to: load_capture(capture, to, side, report))
         photos = Photos(stages.folders["views"], posed)
         training = preset.training.for_photos(len(photos))

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from .core import records
 from .core.errors import InputError
+from .core.events import Progress, Reporter, silent
 from .core.scene import MANIFEST, Scene, build_folder, open_scene, save_scene
 
 LOCK = ".splatpick.lock"  # also marks the folder as ours, so it is never removed
@@ -19,8 +20,8 @@ VERSION = 1  # raise it when a stage would give another result from the same inp
 class Stages:
     """Each stage's key covers its own settings and the key of the stage before."""
 
-    def __init__(self, directory: Path) -> None:
-        self.directory, self.key = directory, str(VERSION)
+    def __init__(self, directory: Path, report: Reporter) -> None:
+        self.directory, self.report, self.key = directory, report, str(VERSION)
         self.folders: dict[str, Path] = {}
 
     def run[T](self, name: str, kind: type[T], settings: object, make: Callable[[Path], T]) -> T:
@@ -28,9 +29,12 @@ class Stages:
         self.key = hashlib.sha256(repr((self.key, name, settings)).encode()).hexdigest()[:32]
         folder = self.folders[name] = self.directory / "stages" / f"{name}-{self.key}"
         try:
-            return records.load(folder, kind)
+            stored = records.load(folder, kind)
         except OSError, ValueError, EOFError:  # never run, cut short or damaged
             shutil.rmtree(folder, ignore_errors=True)
+        else:
+            self.report(Progress(f"Reusing the stored {name}", 1, 1))
+            return stored
         folder.mkdir(parents=True)
         records.save(folder, make(folder))
         return records.load(folder, kind)
@@ -56,7 +60,7 @@ class Stages:
 
 
 @contextmanager
-def building_in(directory: Path) -> Iterator[Stages]:
+def building_in(directory: Path, report: Reporter = silent) -> Iterator[Stages]:
     if directory.exists() and not directory.is_dir():
         raise InputError(f"{directory} is a file: name a new or empty folder for the scene.")
     directory.mkdir(parents=True, exist_ok=True)
@@ -70,6 +74,6 @@ def building_in(directory: Path) -> Iterator[Stages]:
     except Timeout:
         raise InputError(f"Another build is writing to {directory}: wait for it, or name another folder.") from None
     try:
-        yield Stages(directory)
+        yield Stages(directory, report)
     finally:
         lock.release()

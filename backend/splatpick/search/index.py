@@ -24,12 +24,12 @@ CONTRADICTED = 1.5  # how much better "mug" must fit than "yellow mug" for the m
 class Index:
     """A text's answer depends on nothing but the text and the scene."""
 
-    def __init__(self, scene: Scene, report: Reporter = silent) -> None:
+    def __init__(self, scene: Scene, report: Reporter = silent, k: int = K) -> None:
         self._tree, self._bags = scene.tree, scene.bags
         self._encode = text_encoder(scene.bags.model, report)
         # The chooser's thresholds hold for one model and one kind of crop.
         self._calibrated = scene.bags.model == SIGLIP and not scene.bags.published
-        self._top = TopK(scene.bags, K, SHARE if self._calibrated else 1)
+        self._top = TopK(scene.bags, k, SHARE if self._calibrated else 1)
 
     @cached_property
     def _chooser(self) -> Chooser:
