@@ -40,6 +40,21 @@ class Chooser:
             if self.traits.things[whole := tree.parents[part]]:
                 plainness[part] = max(plainness[part], plainness[whole])
         self.handicaps = self.doubts + RIVALRY * np.maximum(plainness - PLAIN, -2)
+        agreement, things = self.traits.agreement, self.traits.things
+        self._fragments = [
+            part
+            for part, whole in enumerate(tree.parents.tolist())
+            if whole != NONE
+            and things[whole]
+            and agreement[whole] > agreement[part]
+            and self._likeness(part, whole) > ALIKE
+        ]
+
+    def tempered(self, scores: Floats) -> Floats:
+        """An arc of a yellow bowl is no banana: a piece that looks like its whole cannot score far above it."""
+        capped = scores.copy()
+        capped[self._fragments] = np.minimum(scores[self._fragments], scores[self.tree.parents[self._fragments]] + 1.5)
+        return capped
 
     def choose(self, scores: Floats, query: Query) -> dict[int, float]:
         """The matches with their strengths, best first."""

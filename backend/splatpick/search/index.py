@@ -53,7 +53,7 @@ class Index:
 
     def _scores(self, query: Query) -> Floats:
         def score(phrase: str) -> Floats:
-            return 100 * self._top(self._bags.embeddings @ self._encode(caption(phrase)))
+            return self._chooser.tempered(100 * self._top(self._bags.embeddings @ self._encode(caption(phrase))))
 
         scores = score(query.phrase)
         if query.singular and scores.max(initial=EMPTY) < CLEAR:  # each picture shows just one
