@@ -7,7 +7,7 @@ torchvision and open_clip list them.
 import numpy as np
 from open_clip import IMAGENET_CLASSNAMES
 from splatpick.core.events import silent
-from splatpick.search.choice import NAMES
+from splatpick.search.priors import NAMES
 from splatpick.search.settings import SIGLIP
 from splatpick.search.text import text_encoder
 from splatpick.search.wording import caption

@@ -25,7 +25,7 @@ class Index:
     """A text's answer depends on nothing but the text and the scene."""
 
     def __init__(self, scene: Scene, report: Reporter = silent, k: int = K) -> None:
-        self._tree, self._bags = scene.tree, scene.bags
+        self._tree, self._bags, self._object_ids = scene.tree, scene.bags, scene.object_ids
         self._encode = text_encoder(scene.bags.model, report)
         # The chooser's thresholds hold for one model and one kind of crop.
         self._calibrated = scene.bags.model == SIGLIP and not scene.bags.published
@@ -42,18 +42,18 @@ class Index:
             ranked = [Match(node, float(scores[node])) for node in self._others(scores, [])]
             return Answer(text, ranked[:1], ranked[1:])
         scores = self._scores(query)
-        chosen, strengths = self._chooser.choose(scores, query), scores - self._chooser.handicaps
+        chosen, strengths = self._chooser.choose(scores, query), scores - self._chooser.priors.handicaps
         nearest = [Match(node, _confidence(strengths[node])) for node in self._others(strengths, list(chosen))]
         return Answer(text, [Match(node, _confidence(strength)) for node, strength in chosen.items()], nearest)
 
     def strengths(self, text: str) -> Floats:
         """(M,) how well the text fits each object. They compare between texts."""
         query = read_query(text)
-        return self._scores(query) - self._chooser.handicaps if self._calibrated else self._relevancies(query)
+        return self._scores(query) - self._chooser.priors.handicaps if self._calibrated else self._relevancies(query)
 
     def _scores(self, query: Query) -> Floats:
         def score(phrase: str) -> Floats:
-            return self._chooser.tempered(100 * self._top(self._bags.embeddings @ self._encode(caption(phrase))))
+            return self._chooser.priors.tempered(100 * self._top(self._bags.embeddings @ self._encode(caption(phrase))))
 
         scores = score(query.phrase)
         if query.singular and scores.max(initial=EMPTY) < CLEAR:  # each picture shows just one
@@ -64,7 +64,8 @@ class Index:
 
     def _relevancies(self, query: Query) -> Floats:
         similarities = self._bags.embeddings @ np.stack([self._encode(each) for each in (query.phrase, *CANONICAL)], 1)
-        return self._top(relevancy(similarities[:, 0], similarities[:, 1:]))
+        scores = self._top(relevancy(similarities[:, 0], similarities[:, 1:]))
+        return np.where(self._tree.counts(self._object_ids) > 0, scores, EMPTY)  # a tracked mask may have won no splat
 
     def _others(self, scores: Floats, taken: list[int]) -> list[int]:
         """The best objects that overlap neither those taken nor each other."""
