@@ -15,12 +15,13 @@ from ..core.objects import NONE, Bags, ObjectTree, Traits
 from ..core.scene import thumbnail_path
 from ..render.stills import id_picture
 from ..train.photos import Photos
-from .crops import cut_out
+from .crops import cut_out, patch_of
 from .settings import Bagging
 from .vision import VisionTower
 
 SIDE = 480  # px of the ID pictures
 SAME = 0.93  # share of its whole's area from which a part is the same thing
+WIDE = 0.03  # share of the photos' pixels from which half a background's pictures are patches of it
 SMALLEST = 30  # px of those, below which a view shows too little of an object
 
 
@@ -60,6 +61,12 @@ def fill_bags(
         crops = []
         for node, key in (shots[row] for row in rows):
             mask = tree.select([node], pictures[key])
+            if (
+                not (settings.published or traits.things[node])
+                and traits.areas[node] > WIDE
+                and chosen[node].index(key) % 2
+            ):
+                mask = patch_of(mask)
             crops.append(cut_out(photos.image(views[key]), mask, tower.side, on_black=settings.published))
             if key == chosen[node][0]:
                 crops[-1].resize((128, 128)).save(thumbnail_path(folder, node), quality=90)

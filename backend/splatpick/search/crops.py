@@ -2,10 +2,12 @@
 
 import numpy as np
 from PIL import Image, ImageFilter
+from scipy.ndimage import distance_transform_cdt
 
 from ..core.arrays import Bools
 
 MARGIN = 0.15  # of the object's size, on each side
+PATCH = 1.5  # a patch's size, in that of the largest square inside its mask
 GREY = (128, 128, 128)
 
 
@@ -29,3 +31,13 @@ def cut_out(photo: Image.Image, mask: Bools, side: int, on_black: bool) -> Image
         return Image.composite(picture, Image.new("RGB", picture.size), matte)
     blurred = picture.convert("L").filter(ImageFilter.GaussianBlur(side / 40)).convert("RGB")
     return Image.composite(picture, blurred, matte)
+
+
+def patch_of(mask: Bools) -> Bools:
+    """The mask around its widest open area. A picture of a whole lawn would mostly show what stands on it."""
+    depths = distance_transform_cdt(np.pad(mask, 1))[1:-1, 1:-1]
+    row, column = np.unravel_index(depths.argmax(), mask.shape)
+    reach = max(round(PATCH * depths[row, column]), max(mask.shape) // 10)
+    window = np.zeros_like(mask)
+    window[max(0, row - reach) : row + reach + 1, max(0, column - reach) : column + reach + 1] = True
+    return mask & window
