@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numba import njit
+from numba import get_num_threads, njit, prange
 from splatpick.core import records
 from splatpick.core.capture import Capture
 from splatpick.core.grouping import Grouping
@@ -15,7 +15,7 @@ from splatpick.presets import STANDARD
 from splatpick.render.constants import MIN_CLEAR
 from splatpick.render.cpu import blend
 from splatpick.render.cpu.bins import BLOCK, Bins, blocks_along
-from splatpick.render.cpu.lanes import WIDTH, all_less, load, store
+from splatpick.render.cpu.lanes import WIDTH, all_less, fill, load, store, total
 from splatpick.render.cpu.renderer import CpuRenderer
 from splatpick.render.cpu.shares import visible_bins
 from splatpick.train.identities import Identities
@@ -27,6 +27,7 @@ from timing import median_seconds, show
 
 FORWARD_OPERATIONS, BACKWARD_OPERATIONS = 27, 51  # for each pixel and splat, with three channels, counted in blend.py
 STEPS = 48
+ROUNDS = 20_000_000
 
 
 def measure(directory: Path) -> None:
@@ -62,11 +63,11 @@ def measure(directory: Path) -> None:
 
 
 def _efficiency(bins: Bins, count: int) -> None:
-    matrix = torch.rand(2048, 2048)
-    limit = 2048**3 / median_seconds(lambda: matrix @ matrix)  # multiply-adds a second
+    sums = np.ones(get_num_threads(), np.float32)
+    limit = len(sums) * 8 * WIDTH * ROUNDS / median_seconds(lambda: _multiply_adds(sums))
     channels = np.random.default_rng(0).random((len(bins.splats), 3), np.float32)
     picture, pairs = blend.blend(bins, channels), WIDTH * _tiles_blended(bins)
-    show("float32 matrix product, as the arithmetic limit", f"{limit / 1e9:.0f} G operations/s")
+    show("the arithmetic limit: multiply-adds in registers", f"{limit / 1e9:.0f} G operations/s")
     passes = [
         ("forward", FORWARD_OPERATIONS, lambda: blend.blend(bins, channels)),
         ("backward", BACKWARD_OPERATIONS, lambda: blend.blend_backward(bins, channels, picture, picture, count)),
@@ -78,6 +79,18 @@ def _efficiency(bins: Bins, count: int) -> None:
             f"blending {pairs / 1e6:.0f} M pixel-splat pairs, {name}",
             f"{1000 * seconds:.1f} ms, {share:.0%} of the limit",
         )
+
+
+@njit(parallel=True)
+def _multiply_adds(sums: np.ndarray) -> None:
+    """Eight independent chains keep both multipliers of a core busy."""
+    for thread in prange(len(sums)):
+        x = fill(sums[thread] * 1e-3)
+        a, b, c, d, e, f, g, h = x + 1, x + 2, x + 3, x + 4, x + 5, x + 6, x + 7, x + 8
+        for _ in range(ROUNDS):
+            a, b, c, d = a * x + x, b * x + x, c * x + x, d * x + x
+            e, f, g, h = e * x + x, f * x + x, g * x + x, h * x + x
+        sums[thread] = 1 + total(a + b + c + d + e + f + g + h)
 
 
 @njit
