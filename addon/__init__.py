@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import engine, operators, panels, results, settings
+from . import editing, engine, operators, panels, results, settings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (*settings.CLASSES, *operators.CLASSES, *panels.CLASSES)
@@ -18,11 +18,13 @@ def _let_go(*_: object) -> None:
 def register() -> None:
     _register_classes()
     settings.attach()
+    editing.register()
     bpy.app.handlers.load_pre.append(_let_go)
 
 
 def unregister() -> None:
     _let_go()
     bpy.app.handlers.load_pre.remove(_let_go)
+    editing.unregister()
     settings.detach()
     _unregister_classes()

@@ -13,7 +13,7 @@ import builds
 import searches
 import steps
 from inputs import enlarged
-from splatpick.cli import SAMPLE
+from splatpick.cli.building import SAMPLE
 from timing import sam_unit, show
 
 PARTS = ["builds", "training", "steps", "searches", "blender", "photos"]

@@ -1,9 +1,10 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from splatpick.cli import SAMPLE
+from splatpick.cli.building import SAMPLE
 
 
 @pytest.fixture(scope="session")
@@ -39,5 +40,6 @@ def demo(run, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def sample_scene(demo):
-    return demo[0] / "scene"
+def sample_scene(request):
+    """SPLATPICK_TEST_SCENE names the demo's scene, to save building it while you work on one test."""
+    return Path(os.environ.get("SPLATPICK_TEST_SCENE") or request.getfixturevalue("demo")[0] / "scene")

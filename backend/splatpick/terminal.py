@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich import progress
 from rich.console import Console
 
-from .core.events import Event, Notice, Reporter
+from .core.events import Event, Notice, Preview, Reporter
 
 
 @contextmanager
@@ -22,6 +22,8 @@ def progress_bars() -> Iterator[Reporter]:
         tasks: dict[str, progress.TaskID] = {}
 
         def report(event: Event) -> None:
+            if isinstance(event, Preview):
+                return
             if isinstance(event, Notice):
                 console.print(event.text, style="yellow" if event.warning else None)
                 return

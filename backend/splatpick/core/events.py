@@ -17,7 +17,12 @@ class Notice:
     warning: bool = False
 
 
-type Event = Progress | Notice
+@dataclass(frozen=True)
+class Preview:
+    folder: str  # holds a `scene.Sketch`, until two later previews have come
+
+
+type Event = Progress | Notice | Preview
 type Reporter = Callable[[Event], None]
 
 

@@ -10,7 +10,7 @@ from typing import get_args
 from . import records
 from .answers import Answer
 from .errors import SplatpickError
-from .events import Notice, Progress
+from .events import Notice, Preview, Progress
 
 VERSION = 1
 NO_JOB = 0  # the number on `Ready`, and on the failure of a line whose own number cannot be read
@@ -24,6 +24,7 @@ class Build:
     directory: str
     preset: str | None = None
     device: str = "auto"
+    splats: str | None = None  # a splat file to start from, beside photos; without photos, it is the `capture`
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,11 @@ class Failure:
 
 type Request = Build | Find | Cancel
 type Outcome = Built | Answer | Cancelled | Failure
-type Body = Request | Outcome | Ready | Progress | Notice
+type Body = Request | Outcome | Ready | Progress | Notice | Preview
 
 REQUESTS: tuple[type, ...] = get_args(Request.__value__)
 OUTCOMES: tuple[type, ...] = get_args(Outcome.__value__)
-_KINDS = {kind.__name__: kind for kind in (*REQUESTS, *OUTCOMES, Ready, Progress, Notice)}
+_KINDS = {kind.__name__: kind for kind in (*REQUESTS, *OUTCOMES, Ready, Progress, Notice, Preview)}
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,14 @@ class Scene:
         return self.splats[np.flatnonzero(self.tree.select(objects, self.object_ids))]
 
 
+@dataclass(frozen=True)
+class Sketch:
+    """Some of the splats of a build that is still training."""
+
+    splats: Splats
+    upright: Floats
+
+
 def build_folder(directory: Path, uuid: str) -> Path:
     return directory / "builds" / uuid
 

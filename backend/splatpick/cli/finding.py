@@ -1,0 +1,66 @@
+"""Commands that say what a scene holds."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import SceneFolder, Texts, conclude, search
+
+app = typer.Typer()
+
+
+@app.command()
+def objects(
+    scene: SceneFolder,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="The contact sheet, a PNG. [default: SCENE/objects.png]"),
+    ] = None,
+) -> None:
+    """List the objects, with their parts indented, and save a contact sheet."""
+    from ..core.scene import open_scene
+    from ..output.pictures import save
+    from ..output.sheets import objects_sheet
+
+    opened = open_scene(scene)
+    counts = opened.tree.counts(opened.object_ids)
+    for lineage in sorted(opened.tree.lineages, key=lambda lineage: lineage[::-1]):
+        if counts[lineage[0]]:
+            print(f"{'  ' * (len(lineage) - 1)}object {lineage[0]}: {counts[lineage[0]]:,} splats")
+    output = output or scene / "objects.png"
+    save(objects_sheet(scene, opened), output)
+    print(f"Saved {output}")
+
+
+@app.command()
+def find(
+    scene: SceneFolder, texts: Texts, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+) -> None:
+    """Say which objects match each text."""
+    _, answers = search(scene, texts)
+    if as_json:
+        print(json.dumps([asdict(answer) for answer in answers]))
+    conclude(answers, quietly=as_json)
+
+
+@app.command("eval")
+def evaluate(
+    scene: SceneFolder,
+    labels: Annotated[Path, typer.Argument(help="LERF-OVS's label/SCENE folder, or 3D-OVS's segmentations folder.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The picture sheet.")] = Path(
+        "eval.png"
+    ),
+) -> None:
+    """Score a scene against a benchmark's labels, and print the figures as JSON."""
+    from ..core.scene import open_scene
+    from ..evaluate import scoring
+    from ..output.pictures import save
+    from ..terminal import progress_bars
+
+    with progress_bars() as report:
+        figures, picture = scoring.evaluate(open_scene(scene), labels, report)
+    save(picture, output)
+    print(json.dumps(figures))
