@@ -8,6 +8,7 @@ import threading
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from .channel import Channel
 from .core.events import Reporter
@@ -71,7 +72,9 @@ def _kill(pid: int) -> None:
 def _build(request: Build, report: Reporter) -> Built:
     from .pipeline import build  # imports torch, which the server must not
 
-    return Built(build(Path(request.capture), Path(request.directory), request.preset, request.device, report).uuid)
+    start: dict[str, Any] = {"splats": Path(request.splats)} if request.splats else {}
+    scene = build(Path(request.capture), Path(request.directory), request.preset, request.device, report, **start)
+    return Built(scene.uuid)
 
 
 def _end_with(server: Channel) -> None:

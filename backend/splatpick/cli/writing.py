@@ -1,6 +1,6 @@
 """Commands that write splats or pictures from a scene."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,12 +15,13 @@ def extract(
     texts: Texts,
     output: OutputFolder,
     split: Annotated[bool, typer.Option("--split", help="A file for each match.")] = False,
+    kind: Annotated[Literal["ply", "spz"], typer.Option("--format", help="The files' format.")] = "ply",
 ) -> None:
-    """Write each text's matches to DIR/TEXT.ply."""
+    """Write each text's matches to DIR/TEXT.ply or DIR/TEXT.spz."""
     from ..output.splats import export_matches
 
     opened, answers = search(scene, texts)
-    for path in export_matches(opened, answers, output, split):
+    for path in export_matches(opened, answers, output, split, f".{kind}"):
         print(f"Saved {path}")
     conclude(answers)
 
@@ -39,11 +40,11 @@ def mask(scene: SceneFolder, texts: Texts, output: OutputFolder, cameras: Camera
 
 @app.command()
 def export(scene: SceneFolder, output: OutputFile) -> None:
-    """Write all the splats to a PLY file."""
+    """Write all the splats to a PLY or SPZ file."""
+    from ..core.export import export
     from ..core.scene import open_scene
-    from ..output import splats
 
-    print(f"Saved {splats.export(open_scene(scene).splats, output)}")
+    print(f"Saved {export(open_scene(scene).splats, output)}")
 
 
 @app.command()

@@ -1,10 +1,6 @@
-"""Naming and writing output files."""
+"""Naming output files."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO
 
 LONGEST = 200  # bytes of a name, which leaves room for a number and a suffix
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
@@ -25,16 +21,3 @@ def file_names(texts: list[str]) -> list[str]:
         names[text] = name
         taken.add(name.casefold())
     return [names[text] for text in texts]
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

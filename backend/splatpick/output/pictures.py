@@ -12,10 +12,11 @@ from ..core.answers import Answer
 from ..core.arrays import Floats
 from ..core.cameras import View
 from ..core.events import Reporter, tracked
+from ..core.export import replacing
 from ..core.scene import Scene
 from ..core.splats import Splats
 from ..render.stills import colour_picture, coverage
-from .files import file_names, replacing
+from .files import file_names
 
 
 def view_paths(views: list[View]) -> list[Path]:

@@ -1,23 +1,21 @@
-"""The standard 3DGS PLY."""
+"""Writes the standard 3DGS PLY."""
 
 from typing import BinaryIO
 
 import numpy as np
-from plyfile import PlyData, PlyElement
 
-from ..core.splats import Splats
+from .splats import Splats
 
-ROWS = 1 << 14  # written at a time, so that memory does not grow with the scene
+ROWS = 1 << 12  # written at a time, so that memory does not grow with the scene
 
 
 def write_ply(file: BinaryIO, splats: Splats) -> None:
     rest = 3 * (splats.sh.shape[1] - 1)
     names = ["x", "y", "z", "nx", "ny", "nz", *_numbered("f_dc", 3), *_numbered("f_rest", rest)]
     names += ["opacity", *_numbered("scale", 3), *_numbered("rot", 4)]
-    # plyfile writes the header. It would want all the rows in memory, so it sees one, repeated.
-    row = np.zeros(1, [(name, "<f4") for name in names])
-    header = PlyData([PlyElement.describe(np.broadcast_to(row, len(splats)), "vertex")], byte_order="<").header
-    file.write(f"{header}\n".encode())
+    header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(splats)}"]
+    header += [*(f"property float {name}" for name in names), "end_header", ""]
+    file.write("\n".join(header).encode())
     for start in range(0, len(splats), ROWS):
         part = splats[start : start + ROWS]
         opacities = part.opacities.clip(1e-7, 1 - 1e-7)[:, None]
@@ -25,7 +23,7 @@ def write_ply(file: BinaryIO, splats: Splats) -> None:
             part.means,
             np.zeros_like(part.means),
             part.sh[:, 0],
-            part.sh[:, 1:].mT.reshape(len(part), rest),  # all of red's, then green's, then blue's
+            *part.sh[:, 1:].transpose(2, 0, 1),  # all of red's, then green's, then blue's
             np.log(opacities / (1 - opacities)),
             np.log(part.scales.clip(min=1e-30)),
             part.quats,
