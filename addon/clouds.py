@@ -13,6 +13,9 @@ type Attribute = Any  # the stubs give `data` only to its subclasses
 
 SPLAT_ID = "splat_id"
 OBJECT_ID = "object_id"
+BASE = "radiance:base"  # the first harmonic, and opacity
+BANDS = [f"radiance:sh_{k}" for k in range(15)]
+NATIVE = bpy.app.version >= (5, 3)  # whether Blender draws splats itself
 
 # By attribute type: the field that holds it without loss, the dtype that Blender copies in one go, and its width.
 LAYOUTS: dict[str, tuple[str, str, int]] = {
@@ -40,23 +43,45 @@ def of(target: Object) -> PointCloud:
 def create(name: str, source: splats.Splats, object_ids: arrays.Ints) -> PointCloud:
     cloud = bpy.data.pointclouds.new(name)
     cloud.resize(len(source))
-    cloud.type = "GAUSSIAN_SPLAT"
-    write(cloud.attributes["position"], source.means)
-
-    def add(name: str, kind: Any, values: np.ndarray) -> None:
-        write(cloud.attributes.new(name, kind, "POINT"), values)
-
-    bands = _as_items(np.ascontiguousarray(source.sh, np.float32))  # (N, K)
-    add("scale", "FLOAT_VECTOR", source.scales)
-    add("rotation", "QUATERNION", source.quats)
-    add("radiance:base", "FLOAT4", np.column_stack([source.sh[:, 0], source.opacities]))
-    band = np.empty(len(source), bands.dtype)
-    for k in range(1, bands.shape[1]):
-        band[:] = bands[:, k]
-        add(f"radiance:sh_{k - 1}", "FLOAT_VECTOR", band.view(np.float32))
-    add(SPLAT_ID, "INT", np.arange(len(source), dtype=np.int32))
-    add(OBJECT_ID, "INT", object_ids)
+    if NATIVE:
+        cloud.type = "GAUSSIAN_SPLAT"
+    store(cloud, source)
+    put(cloud, SPLAT_ID, "INT", np.arange(len(source), dtype=np.int32))
+    put(cloud, OBJECT_ID, "INT", object_ids)
     return cloud
+
+
+def store(cloud: PointCloud, source: splats.Splats) -> None:
+    """Write splats over a cloud of as many points, and keep its other attributes. The inverse of `to_splats`."""
+    put(cloud, "position", "FLOAT_VECTOR", source.means)
+    put(cloud, "scale", "FLOAT_VECTOR", source.scales)
+    put(cloud, "rotation", "QUATERNION", source.quats)
+    put(cloud, BASE, "FLOAT4", np.column_stack([source.sh[:, 0], source.opacities]))
+    bands = _as_items(np.ascontiguousarray(source.sh, np.float32))  # (N, K)
+    band = np.empty(len(source), bands.dtype)
+    for k, name in enumerate(BANDS[: bands.shape[1] - 1], 1):
+        band[:] = bands[:, k]
+        put(cloud, name, "FLOAT_VECTOR", band.view(np.float32))
+    cloud.update_tag()
+
+
+def to_splats(cloud: PointCloud) -> splats.Splats:
+    """The cloud's splats in its own axes, as the engine and other viewers expect them. Modifiers are not applied."""
+    attributes = cloud.attributes
+    base = read(attributes[BASE])
+    count = max(k for k in (1, 4, 9, 16) if all(name in attributes for name in BANDS[: k - 1]))
+    sh = np.empty((len(base), count, 3), np.float32)
+    sh[:, 0] = base[:, :3]
+    band = np.empty((len(base), 3), np.float32)
+    for k, name in enumerate(BANDS[: count - 1], 1):
+        _as_items(sh)[:, k] = _as_items(read(attributes[name], band))
+    means, quats, scales = (read(attributes[name]) for name in ("position", "rotation", "scale"))
+    return splats.Splats(means, quats, scales, base[:, 3].copy(), sh)
+
+
+def put(cloud: PointCloud, name: str, kind: Any, values: np.ndarray) -> None:
+    """Write an attribute, which is made if the cloud lacks it."""
+    write(cloud.attributes.get(name) or cloud.attributes.new(name, kind, "POINT"), values)
 
 
 def split(cloud: PointCloud, groups: Sequence[arrays.Ints]) -> list[PointCloud]:
