@@ -40,11 +40,6 @@ CPU = torch.device("cpu")
 TRACKING = Tracking(grid=12, every=16, side=384, least_share=0)  # reduced, for a CPU
 
 
-def best(index: Index, text: str) -> list[int]:
-    answer = index.find(text)
-    return [match.object_id for match in answer.matches or answer.nearest[:1]]
-
-
 def mean_iou(scene: Scene, truth: Path, k: int = 5) -> str:
     spec, index = json.loads((truth / "queries.json").read_bytes()), Index(scene, k=k)
     views = read_views(truth / "cameras") if (truth / "cameras").exists() else scene.views
@@ -62,7 +57,7 @@ def mean_iou(scene: Scene, truth: Path, k: int = 5) -> str:
     ious = []
     for query in (query for query in spec["queries"] if query["kind"] not in ("stuff", "absent")):
         a, b = (
-            scene.tree.select(best(index, query["text"]), found),
+            scene.tree.select(index.find(query["text"]).best_guess, found),
             np.isin(true, [spec["ids"][n] for n in query["objects"]]),
         )
         ious.append((a & b).sum() / (a | b).sum())
@@ -93,7 +88,10 @@ def main() -> None:
     for name, (variant, k) in variants.items():
         index, right = Index(variant, k=k), 0
         for detail, text in (pair.split("=") for pair in options.detail):
-            right += any(scene.tree.related(best(index, detail)[0], node) for node in best(Index(scene), text))
+            right += any(
+                scene.tree.related(index.find(detail).best_guess[0], node)
+                for node in Index(scene).find(text).best_guess
+            )
         show(name, f"{mean_iou(variant, truth, k)}; {right} of {len(options.detail)} details")
     shares = (grouping.stand_ins[:, :-1] == np.arange(len(scene.tree))).mean(0)
     show(

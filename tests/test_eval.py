@@ -3,8 +3,11 @@
 import json
 
 import numpy as np
+import pytest
 from PIL import Image
 from scipy.spatial import ConvexHull
+from splatpick.core.errors import InputError
+from splatpick.evaluate.layouts import read_lerf, read_ovs
 
 PHOTOS = ["photo_02", "photo_17"]
 
@@ -53,3 +56,31 @@ def test_bad_labels_are_named(run, sample_scene, tmp_path):
     assert "neither" in run("eval", sample_scene, tmp_path, status=2).stderr
     (tmp_path / "frame_1.json").write_text("{}")
     assert "frame_1.json" in run("eval", sample_scene, tmp_path, status=2).stderr
+
+
+def triangle(folder, *changes, width=40):
+    plain = {"category": "green apple", "segmentation": [[2, 3], [20, 3], [12, 22]], "bbox": [2, 3, 20, 22]}
+    info = {"name": "frame_1.jpg", "width": width, "height": 30}
+    (folder / "frame_1.JSON").write_text(json.dumps({"info": info, "objects": [plain | each for each in changes]}))
+    return read_lerf(folder)
+
+
+def test_labels_read_the_same_however_they_are_typed(tmp_path):
+    [plain] = triangle(tmp_path, {})
+    [other] = triangle(tmp_path, {"category": " green\xa0apple "}, {}, width=40.0)
+    assert (other.text, len(other.boxes)) == ("green apple", 2)
+    assert plain.mask.any() and (plain.mask == other.mask).all()
+
+    (tmp_path / "classes.txt").write_text("caf\xe9 mug\n", "utf-8")
+    (tmp_path / "02").mkdir()
+    Image.fromarray(plain.mask).save(tmp_path / "02/cafe\u0301 mug.PNG")
+    classes, [label] = read_ovs(tmp_path)
+    assert classes == [label.text]
+
+
+@pytest.mark.parametrize(
+    "change", [{"category": None}, {"category": " "}, {"segmentation": [[np.nan, 3], [20, 3], [12, 22]]}]
+)
+def test_a_label_that_would_be_misread_is_refused(tmp_path, change):
+    with pytest.raises(InputError, match="frame_1"):
+        triangle(tmp_path, change)

@@ -18,3 +18,8 @@ class Answer:
     @property
     def object_ids(self) -> list[int]:
         return [match.object_id for match in self.matches]
+
+    @property
+    def best_guess(self) -> list[int]:
+        """The matches, or else the nearest object: for a text that is known to name something in the scene."""
+        return [match.object_id for match in self.matches or self.nearest[:1]]

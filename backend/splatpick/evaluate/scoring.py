@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from scipy.ndimage import uniform_filter
 
 from ..capture.lenses import covering_camera, to_photo
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Bools, Floats, Ints
 from ..core.cameras import View
 from ..core.errors import InputError
 from ..core.events import Reporter, tracked
@@ -28,7 +28,7 @@ CELL = 224  # px
 @dataclass(frozen=True)
 class Result:
     figures: dict[str, float]
-    cell: tuple[str, Image.Image]
+    mask: Bools
 
 
 def evaluate(scene: Scene, folder: Path, report: Reporter) -> tuple[dict[str, float], Image.Image]:
@@ -42,11 +42,17 @@ def evaluate(scene: Scene, folder: Path, report: Reporter) -> tuple[dict[str, fl
         raise InputError(f"The scene has no photo named {missing[0]}: build it from all the benchmark's photos.")
     index = Index(scene, report)
     score = _ovs_scorer(scene, index, classes) if classes else _lerf_scorer(scene, index)
-    results = [score(label, views[label.photo]) for label in tracked(labels, "Scoring", report)]
-    figures = {
-        name: round(100 * float(np.mean([each.figures[name] for each in results])), 2) for name in results[0].figures
+    pictures = {
+        photo: as_image(colour_picture(scene.splats, views[photo].camera.within(CELL))).convert("RGB")
+        for photo in {label.photo for label in labels}
     }
-    return figures | {"pairs": len(results)}, sheet([each.cell for each in results], min(8, len(results)), CELL)
+    rows, cells = [], []
+    for label in tracked(labels, "Scoring", report):
+        result = score(label, views[label.photo])
+        rows.append(result.figures)
+        cells.append(_cell(pictures[label.photo], label, result.mask))
+    figures = {name: round(100 * float(np.mean([row[name] for row in rows])), 2) for name in rows[0]}
+    return figures | {"pairs": len(rows)}, sheet(cells, min(8, len(cells)), CELL)
 
 
 type Scorer = Callable[[Label, View], Result]
@@ -54,13 +60,12 @@ type Scorer = Callable[[Label, View], Result]
 
 def _lerf_scorer(scene: Scene, index: Index) -> Scorer:
     def score(label: Label, view: View) -> Result:
-        answer = index.find(label.text)
-        # Everything that the benchmark asks for is there, so the nearest object stands in for "no match".
-        objects = [match.object_id for match in answer.matches or answer.nearest[:1]]
+        objects = index.find(label.text).best_guess  # everything that the benchmark asks for is there
         camera = covering_camera(view)
         [share] = coverage(scene.splats, [scene.tree.select(objects, scene.object_ids)], camera)
         share, alone = (
-            _fitted(each, view, label) for each in (share, colour_picture(scene.extract(objects), camera)[..., 3])
+            _fitted(each, view, label.mask.shape)
+            for each in (share, colour_picture(scene.extract(objects), camera)[..., 3])
         )
         y, x = np.unravel_index(uniform_filter(share, 30).argmax(), share.shape)
         figures = {
@@ -68,7 +73,7 @@ def _lerf_scorer(scene: Scene, index: Index) -> Scorer:
             "localisation": float(any(x1 <= x <= x2 and y1 <= y <= y2 for x1, y1, x2, y2 in label.boxes)),
             "selection_miou": _iou(alone > SOLID, label.mask),
         }
-        return Result(figures, _cell(scene, view, label, share > 0.5))
+        return Result(figures, share > 0.5)
 
     return score
 
@@ -79,29 +84,29 @@ def _ovs_scorer(scene: Scene, index: Index, classes: list[str]) -> Scorer:
     best = [int(strengths[:, lineage].max(1).argmax()) for lineage in scene.tree.lineages]
     splat_classes = np.array([*best, -1])[scene.object_ids]
 
-    @cache
-    def shares(view: View) -> list[Floats]:
-        return list(coverage(scene.splats, [splat_classes == k for k in range(len(classes))], covering_camera(view)))
+    @lru_cache(1)  # the labels come photo by photo
+    def pixel_classes(view: View, shape: tuple[int, ...]) -> Ints:
+        shares = coverage(scene.splats, [splat_classes == k for k in range(len(classes))], covering_camera(view))
+        return np.argmax([_fitted(share, view, shape) for share in shares], 0)
 
     def score(label: Label, view: View) -> Result:
-        mask = np.argmax([_fitted(share, view, label) for share in shares(view)], 0) == classes.index(label.text)
-        return Result({"miou": _iou(mask, label.mask)}, _cell(scene, view, label, mask))
+        mask = pixel_classes(view, label.mask.shape) == classes.index(label.text)
+        return Result({"miou": _iou(mask, label.mask)}, mask)
 
     return score
 
 
-def _fitted(plane: Floats, view: View, label: Label) -> Floats:
-    """In the label's pixels, as a scene may be built from scaled-down photos."""
+def _fitted(plane: Floats, view: View, shape: tuple[int, ...]) -> Floats:
+    """In a label's pixels, as a scene may be built from scaled-down photos."""
     image = Image.fromarray(to_photo(plane, view).astype(np.float32))
-    return np.asarray(image.resize(label.mask.shape[::-1], Image.Resampling.BILINEAR))
+    return np.asarray(image.resize(shape[::-1], Image.Resampling.BILINEAR))
 
 
 def _iou(a: Bools, b: Bools) -> float:
     return float((a & b).sum() / (a | b).sum()) if (a | b).any() else 1.0
 
 
-def _cell(scene: Scene, view: View, label: Label, mask: Bools) -> tuple[str, Image.Image]:
-    picture = as_image(colour_picture(scene.splats, view.camera.within(CELL))).convert("RGB")
+def _cell(picture: Image.Image, label: Label, mask: Bools) -> tuple[str, Image.Image]:
     marks = Image.fromarray(np.dstack([mask, mask & label.mask, label.mask]).astype(np.uint8) * 255)
     blended = Image.blend(picture, marks.resize(picture.size), 0.6)
     return f"{label.text}: {100 * _iou(mask, label.mask):.0f}", ImageOps.pad(blended, (CELL, CELL))
