@@ -1,7 +1,7 @@
 """Filling each object's bag from the photos that show its sides best."""
 
-from dataclasses import replace
-from itertools import batched
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +25,22 @@ WIDE = 0.03  # share of the photos' pixels from which half a background's pictur
 SMALLEST = 30  # px of those, below which a view shows too little of an object
 
 
+@dataclass(frozen=True)
+class Shot:
+    """One picture for one bag."""
+
+    node: int
+    view: int
+    close: bool = False  # whether it shows a patch of the object, rather than all
+
+
+@dataclass(frozen=True)
+class Plan:
+    pictures: dict[int, Ints]  # of IDs, by view
+    shots: list[Shot]  # by object, and each one's best first
+    traits: Traits
+
+
 def fill_bags(
     photos: Photos,
     grouped: Grouped,
@@ -35,43 +51,60 @@ def fill_bags(
     folder: Path,
 ) -> Bags:
     """Also writes each object's thumbnail into `folder`."""
-    tree, views = grouping.tree, grouping.views if settings.published else photos.spread_out(settings.views)
-    cameras = [photos.cameras[view] for view in views]
-    if settings.published:
-        pictures = [labels[: camera.height, : camera.width] for labels, camera in zip(grouping.labels, cameras)]
-    else:
-        steps = tracked(cameras, "Choosing views", report)
-        pictures = [id_picture(grouped.splats, grouped.object_ids, camera.within(SIDE)) for camera in steps]
-    merits = np.stack([_merits(picture, tree) for picture in pictures], 1)  # (M, views)
-    areas = np.mean([tree.counts(picture) / picture.size for picture in pictures], 0)
-    traits, sizes = _plan(tree, Traits(grouping.agreement, grouping.things, areas.astype(np.float32)), settings)
-    if settings.published:
-        chosen = [np.argsort(-row)[: np.count_nonzero(row)].tolist() for row in merits]
-    else:
-        chosen = [
-            _best_sides(row, cameras, centre, size) for row, centre, size in zip(merits, _centres(grouped, tree), sizes)
-        ]
-
-    tower = VisionTower(settings.model, device, report)
-    shots = [(node, key) for node, keys in enumerate(chosen) for key in keys]
-    embeddings = np.empty((len(shots), tower.dimensions), np.float32)
+    plan = (_every_mask if settings.published else _best_views)(photos, grouped, grouping, settings, report)
+    offsets = np.searchsorted([shot.node for shot in plan.shots], np.arange(len(grouping.tree) + 1))
+    tower, photo = VisionTower(settings.model, device, report), lru_cache(1)(photos.image)
+    embeddings = np.empty((len(plan.shots), tower.dimensions), np.float32)
     thumbnail_path(folder, 0).parent.mkdir(exist_ok=True)
-    by_photo = sorted(range(len(shots)), key=lambda row: shots[row][1])
-    for rows in tracked(list(batched(by_photo, tower.batch, strict=False)), "Describing objects", report):
-        crops = []
-        for node, key in (shots[row] for row in rows):
-            mask = tree.select([node], pictures[key])
-            if (
-                not (settings.published or traits.things[node])
-                and traits.areas[node] > WIDE
-                and chosen[node].index(key) % 2
-            ):
-                mask = patch_of(mask)
-            crops.append(cut_out(photos.image(views[key]), mask, tower.side, on_black=settings.published))
-            if key == chosen[node][0]:
-                crops[-1].resize((128, 128)).save(thumbnail_path(folder, node), quality=90)
-        embeddings[list(rows)] = tower.embed(crops)
-    return Bags(settings.model, embeddings, np.cumsum([0, *map(len, chosen)]), traits, settings.published)
+    by_photo = sorted(range(len(plan.shots)), key=lambda row: plan.shots[row].view)
+    for start in tracked(range(0, len(by_photo), tower.batch), "Describing objects", report):
+        rows, crops = by_photo[start : start + tower.batch], []
+        for row in rows:
+            shot = plan.shots[row]
+            mask = grouping.tree.select([shot.node], plan.pictures[shot.view])
+            crops.append(
+                cut_out(photo(shot.view), patch_of(mask) if shot.close else mask, tower.side, settings.published)
+            )
+            if row == offsets[shot.node]:
+                crops[-1].resize((128, 128)).save(thumbnail_path(folder, shot.node), quality=90)
+        embeddings[rows] = tower.embed(crops)
+    return Bags(settings.model, embeddings, offsets, plan.traits, settings.published)
+
+
+def _every_mask(photos: Photos, grouped: Grouped, grouping: Grouping, settings: Bagging, report: Reporter) -> Plan:
+    cameras = [photos.cameras[view] for view in grouping.views]
+    pictures = [labels[: camera.height, : camera.width] for labels, camera in zip(grouping.labels, cameras)]
+    merits, traits = _survey(pictures, grouping)
+    shots = [
+        Shot(node, grouping.views[key]) for node, row in enumerate(merits) for key in np.argsort(-row) if row[key] > 0
+    ]
+    return Plan(dict(zip(grouping.views, pictures)), shots, traits)
+
+
+def _best_views(photos: Photos, grouped: Grouped, grouping: Grouping, settings: Bagging, report: Reporter) -> Plan:
+    views = photos.spread_out(settings.views)
+    cameras = [photos.cameras[view].within(SIDE) for view in views]
+    pictures = [
+        id_picture(grouped.splats, grouped.object_ids, each) for each in tracked(cameras, "Choosing views", report)
+    ]
+    merits, traits = _survey(pictures, grouping)
+    traits, sizes = _budget(grouping.tree, traits, settings)
+    wide = ~traits.things & (traits.areas > WIDE)
+    shots = [
+        Shot(node, views[key], bool(wide[node] and rank % 2))
+        for node, centre in enumerate(_centres(grouped, grouping.tree))
+        for rank, key in enumerate(_best_sides(merits[node], cameras, centre, sizes[node]))
+    ]
+    return Plan(dict(zip(views, pictures)), shots, traits)
+
+
+def _survey(pictures: list[Ints], grouping: Grouping) -> tuple[Floats, Traits]:
+    """How well each view shows each object, (M, views): large, and not cut off by the frame. Also their traits."""
+    areas = np.stack([grouping.tree.counts(each) for each in pictures], 1)
+    cut = np.stack([grouping.tree.counts(np.r_[each[0], each[-1], each[:, 0], each[:, -1]]) for each in pictures], 1)
+    shares = (areas / [each.size for each in pictures]).mean(1, dtype=np.float32)
+    merits = np.where(areas >= SMALLEST, np.sqrt(areas) * np.where(cut > 2, 0.5, 1), 0)
+    return merits, Traits(grouping.agreement, grouping.things, shares)
 
 
 def _centres(grouped: Grouped, tree: ObjectTree) -> Floats:
@@ -79,7 +112,7 @@ def _centres(grouped: Grouped, tree: ObjectTree) -> Floats:
     return tree.totals(np.stack(sums, 1)) / np.maximum(1, tree.counts(grouped.object_ids))[:, None]
 
 
-def _plan(tree: ObjectTree, traits: Traits, settings: Bagging) -> tuple[Traits, Ints]:
+def _budget(tree: ObjectTree, traits: Traits, settings: Bagging) -> tuple[Traits, Ints]:
     """Each bag's size, by how likely the object is to be asked for. A part that is its whole again gets none."""
     agreement, surest, worth = traits.agreement.copy(), traits.agreement.copy(), np.ones(len(tree))
     for part in np.flatnonzero(tree.parents != NONE)[::-1]:
@@ -92,13 +125,6 @@ def _plan(tree: ObjectTree, traits: Traits, settings: Bagging) -> tuple[Traits, 
     worth *= 0.2 + (agreement + surest) / 2
     sizes = np.clip(np.round(settings.crops * worth / max(worth.sum(), 1e-9)), 2, settings.size)
     return replace(traits, agreement=agreement), np.where(worth > 0, sizes, 0).astype(int)
-
-
-def _merits(picture: Ints, tree: ObjectTree) -> Floats:
-    """How well a view shows each object: large, and not cut off by the frame."""
-    border = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
-    areas, cut = tree.counts(picture), tree.counts(border)
-    return np.where(areas >= SMALLEST, np.sqrt(areas) * np.where(cut > 2, 0.5, 1), 0)
 
 
 def _best_sides(merits: Floats, cameras: list[Camera], centre: Floats, count: int) -> list[int]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.answers import Answer, Match
-from ..core.arrays import Floats
+from ..core.arrays import Bools, Floats
 from ..core.events import Reporter, silent
 from ..core.scene import Scene
 from .choice import PRESENT, Chooser
@@ -34,6 +34,11 @@ class Index:
     @cached_property
     def _chooser(self) -> Chooser:
         return Chooser(self._tree, self._bags)
+
+    @cached_property
+    def _has_splats(self) -> Bools:
+        """A tracked mask may have won none."""
+        return self._tree.counts(self._object_ids) > 0
 
     def find(self, text: str) -> Answer:
         query = read_query(text)
@@ -65,7 +70,7 @@ class Index:
     def _relevancies(self, query: Query) -> Floats:
         similarities = self._bags.embeddings @ np.stack([self._encode(each) for each in (query.phrase, *CANONICAL)], 1)
         scores = self._top(relevancy(similarities[:, 0], similarities[:, 1:]))
-        return np.where(self._tree.counts(self._object_ids) > 0, scores, EMPTY)  # a tracked mask may have won no splat
+        return np.where(self._has_splats, scores, EMPTY)
 
     def _others(self, scores: Floats, taken: list[int]) -> list[int]:
         """The best objects that overlap neither those taken nor each other."""
