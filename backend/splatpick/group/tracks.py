@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -56,7 +57,7 @@ class Track:
         framed = [not (mask[[0, -1]].any() or mask[:, [0, -1]].any()) and mask.mean() < 0.3 for mask in masks]
         return sum(map(bool, framed)) > 0.3 * len(framed)
 
-    def absorb(self, twin: Track) -> None:
+    def absorb(self, twin: Self) -> None:
         self.support += twin.support * len(twin.masks.keys() - self.masks.keys()) / len(twin.masks)
         for mask in twin.masks.values():
             self.add(mask)

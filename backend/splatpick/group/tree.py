@@ -12,11 +12,10 @@ INSIDE = 0.7  # share of a part that must lie in its whole
 APART = 0.35  # share of the smaller that two neighbours may have in common
 
 
-def _containment(tracks: list[Track], slack: bool = False) -> tuple[Floats, Floats]:
-    """The share (T, T) of each row's track that lies in each column's, and their sizes (T,).
+def _containment(tracks: list[Track]) -> tuple[Floats, Floats, Floats]:
+    """The shares (T, T) of each row's track that lie in each column's, and in or just beside it; and their sizes (T,).
 
     Masks in the same view are compared directly. Shared splats are coarser, and count as just one more view.
-    With `slack`, a pixel beside a mask counts as in it.
     """
     seen = tracks[0].seen
     roots = np.sqrt(seen.sum(0))
@@ -25,15 +24,17 @@ def _containment(tracks: list[Track], slack: bool = False) -> tuple[Floats, Floa
     sizes = overlaps.diagonal() + 1e-9
     overlaps /= np.array([len(track.masks) for track in tracks])[:, None]
     areas = np.repeat(overlaps.diagonal()[:, None] + 1e-9, len(tracks), 1)
+    nearly = overlaps.copy()
     for view in range(len(seen)):
         present = [index for index, track in enumerate(tracks) if view in track.masks]
         if present:
             masks = np.array([tracks[index].masks[view].pixels for index in present])
-            grown = maximum_filter(masks, (1, 3, 3)) if slack else masks
-            pixels, holders = (each.reshape(len(present), -1).astype(np.float32) for each in (masks, grown))
-            overlaps[np.ix_(present, present)] += pixels @ holders.T
-            areas[np.ix_(present, present)] += pixels.sum(1, keepdims=True)
-    return overlaps / areas, sizes
+            both, pairs = (masks, maximum_filter(masks, (1, 3, 3))), np.ix_(present, present)
+            pixels, grown = (each.reshape(len(present), -1).astype(np.float32) for each in both)
+            overlaps[pairs] += pixels @ pixels.T
+            nearly[pairs] += pixels @ grown.T
+            areas[pairs] += pixels.sum(1, keepdims=True)
+    return overlaps / areas, nearly / areas, sizes
 
 
 def compatible(tracks: list[Track]) -> list[Track]:
@@ -41,7 +42,7 @@ def compatible(tracks: list[Track]) -> list[Track]:
     tracks = sorted((track for track in tracks if len(track.splats)), key=lambda track: -track.support)
     if not tracks:
         return []
-    inside, nearly = _containment(tracks)[0], _containment(tracks, slack=True)[0]
+    inside, nearly, _ = _containment(tracks)
     supports, kept = np.array([track.support for track in tracks]), np.zeros(0, int)
     for index, track in enumerate(tracks):
         less, more = np.sort([inside[index][kept], inside[:, index][kept]], 0)
@@ -56,10 +57,17 @@ def compatible(tracks: list[Track]) -> list[Track]:
 
 
 def arrange(tracks: list[Track]) -> tuple[list[Track], ObjectTree]:
-    """The tracks, largest first, with the smallest one that holds each as its parent."""
+    """The tracks, largest first, with the smallest one that holds each as its parent.
+
+    That one's own wholes must hold it too. If some masks of a table run over a shoe, the shoe is still no part of it.
+    """
     if not tracks:
         return [], ObjectTree(np.zeros(0, np.int32))
-    inside, sizes = _containment(tracks)
-    order = np.argsort(-sizes)
-    holders = [np.flatnonzero(row[:node] > INSIDE) for node, row in enumerate(inside[np.ix_(order, order)])]
-    return [tracks[index] for index in order], ObjectTree(np.array([h.max(initial=NONE) for h in holders], np.int32))
+    inside, _, sizes = _containment(tracks)
+    order, parents = np.argsort(-sizes), np.full(len(tracks), NONE, np.int32)
+    lineages: list[list[int]] = []
+    for node, row in enumerate(inside[np.ix_(order, order)]):
+        holders = [whole for whole in np.flatnonzero(row[:node] > INSIDE) if row[lineages[whole]].min() > APART]
+        parents[node] = max(holders, default=NONE)
+        lineages.append([node, *lineages[holders[-1]]] if holders else [node])
+    return [tracks[index] for index in order], ObjectTree(parents)
