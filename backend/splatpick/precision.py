@@ -4,12 +4,16 @@ import torch
 
 
 def model_device(device: str) -> torch.device:
-    """Models use the GPU even when its renderer failed its check."""
-    return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
+    """Models use an NVIDIA or Apple GPU, whichever renderer is chosen."""
+    if device != "cpu" and torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if device != "cpu" and torch.backends.mps.is_available() else "cpu")
 
 
 def model_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware multiplies it. Emulated, it is slower than float32."""
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    if device.type == "mps":
+        return torch.float32
     return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32

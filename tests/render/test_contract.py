@@ -7,12 +7,9 @@ import numpy as np
 import pytest
 import torch
 from gsplat.cuda import _torch_impl as oracle
-from splatpick.render.check import disagreement, orbit_camera, random_splats, results
+from splatpick.render.check import disagreement, orbit_camera, random_splats, results, training_results
 from splatpick.render.cpu.renderer import CpuRenderer
-from splatpick.render.cuda import GsplatRenderer
 from splatpick.render.interface import Projection, Renderer
-
-PRESENT = [CpuRenderer, GsplatRenderer] if torch.cuda.is_available() else [CpuRenderer]
 
 
 class Reference(Renderer):
@@ -46,12 +43,9 @@ class Reference(Renderer):
         return torch.cat([planes, weights.sum(0, keepdim=True)]).float()
 
 
-@pytest.fixture(params=PRESENT)
-def renderer(request):
-    return request.param()
-
-
 def assert_agrees(renderer, splats, camera, extra=0):
+    if renderer.name == "simulated":  # it is slow. This still takes two batches, and tiles in two blocks.
+        splats, camera = splats[:36], camera.resized(35, 7)
     found = results(renderer, splats, camera, extra)
     for name, expected in results(Reference(), splats, camera, extra).items():
         assert (found[name] - expected).norm() <= 3e-3 * expected.norm(), name
@@ -126,6 +120,25 @@ def test_nothing_in_view_is_an_empty_picture(renderer):
     picture = renderer.blend(projection, renderer.tensor(np.ones((20, 3))))
     assert picture.shape == (4, 17, 33)
     assert not picture.any()
+
+
+@pytest.mark.parametrize("size", [(7, 18), (9, 5), (40, 53), (520, 27)], ids=["small", "narrow", "wide", "tall"])
+def test_the_fused_loss_and_optimiser_match_plain_torch(renderer, size):
+    found, expected = training_results(renderer, *size), training_results(Reference(), *size)
+    torch.testing.assert_close(found, expected, atol=1e-3 if renderer.device.type == "cuda" else 1e-4, rtol=1e-3)
+
+
+def test_a_hasty_projection_is_right_or_shows_nothing(renderer):
+    splats, camera = random_splats(30, 3), orbit_camera(0, 35, 7)
+    shapes = [renderer.tensor(array) for array in (splats.means, splats.quats, splats.scales, splats.opacities)]
+    colours = renderer.tensor(splats.sh[:, 0])
+    expected = renderer.blend(renderer.project(camera, *shapes), colours)
+    for _ in range(2):
+        renderer.project_in_haste(camera, *(tensor[:1] for tensor in shapes))
+    surprised, prepared = (renderer.project_in_haste(camera, *shapes) for _ in range(2))
+    assert not surprised.visible.any() or torch.equal(renderer.blend(surprised, colours), expected)
+    assert prepared.visible.any()
+    assert torch.equal(renderer.blend(prepared, colours), expected)
 
 
 def test_the_first_use_check_passes_a_right_renderer_and_names_a_wrong_one(renderer):

@@ -1,12 +1,9 @@
 """The pictures that need no torch, against the differentiable renderer."""
 
-import sys
 
 import numpy as np
 import pytest
 import torch
-from splatpick.core.events import Notice
-from splatpick.render import choose
 from splatpick.render.check import orbit_camera, random_splats
 from splatpick.render.cpu.renderer import CpuRenderer
 from splatpick.render.cpu.shares import pixel_shares
@@ -42,15 +39,3 @@ def test_masks_and_ids(projection):
     clear = expected.max(0) > 0.55
     assert clear.sum() > 200
     np.testing.assert_equal(id_picture(SPLATS, IDS, CAMERA)[clear], expected.argmax(0)[clear] - 1)
-
-
-@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a GPU renderer that fails")
-def test_a_gpu_that_cannot_render_is_explained_and_the_cpu_takes_over(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setitem(sys.modules, "gsplat.cuda._backend", None)  # spares CI a compile of many minutes
-    events = []
-    assert isinstance(choose.choose_renderer("auto", events.append), CpuRenderer)
-    choose.check_gpu.cache_clear()
-    [notice] = [event for event in events if isinstance(event, Notice)]
-    assert notice.warning
-    assert "gsplat could not be built" in notice.text

@@ -54,6 +54,10 @@ class Camera:
         scale = min(1.0, side / max(self.width, self.height))
         return self.resized(max(1, round(self.width * scale)), max(1, round(self.height * scale)))
 
+    def pixel_centres(self) -> Floats:
+        """(H * W, 2), row by row."""
+        return np.mgrid[: self.height, : self.width][::-1].reshape(2, -1).T + 0.5
+
     def project(self, points: Floats) -> tuple[Floats, Floats]:
         """Pixel coordinates (N, 2) and depths (N,). Points behind the camera land far outside the picture."""
         local = points @ self.rotation.T + self.viewmat[:3, 3]

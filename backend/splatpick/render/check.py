@@ -1,13 +1,17 @@
 """A small made-up scene on which any two renderers must agree."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..core.cameras import Camera
+from ..core.events import Progress, Reporter, silent
 from ..core.splats import Splats
 from .interface import Renderer
 
+CHECKS = 4
 TOLERANCE = 0.01  # of each result's norm
 
 
@@ -40,15 +44,36 @@ def results(renderer: Renderer, splats: Splats, camera: Camera, extra: int = 16)
     picture = renderer.blend(projection, torch.cat([colours, inputs["channels"]], 1))
     picture.backward(renderer.tensor(random.normal(size=picture.shape)))
     gradients = {f"gradient of {name}": tensor.grad for name, tensor in inputs.items() if tensor.grad is not None}
-    return {name: tensor.detach().cpu() for name, tensor in {"picture": picture, **gradients}.items()}
+    return {name: tensor.detach().cpu() for name, tensor in {"picture": picture, **gradients}.items() if tensor.numel()}
 
 
-def disagreement(renderer: Renderer, trusted: Renderer) -> str | None:
-    """What a renderer gets wrong, if anything."""
-    scene = random_splats(300, seed=0), orbit_camera(0.3, 70, 50)
-    found = results(renderer, *scene)
-    for name, expected in results(trusted, *scene).items():
-        error = float((found[name] - expected).norm() / expected.norm())
-        if not error < TOLERANCE:
-            return f"its {name} differs from the CPU's by {error:.0%}"
+def training_results(renderer: Renderer, height: int, width: int) -> dict[str, Tensor]:
+    """The photo loss's gradient, and what a few steps of Adam change."""
+    random = np.random.default_rng(0)
+    picture, photo, slopes = (renderer.tensor(random.random((3, height, width))) for _ in range(3))
+    renderer.photo_gradient(picture, photo, slopes)
+    rates = renderer.tensor(random.random(width))
+    value, moments = rates.new_zeros(height, width), rates.new_zeros(2, height, width)
+    for gradient in picture - photo:
+        renderer.adam_step(value, gradient, moments, rates, 0.5, renderer.tensor(random.random(height)) < 0.7)
+    return {"photo loss": slopes.cpu(), "optimiser's step": value.cpu(), "optimiser's state": moments.cpu()}
+
+
+def all_results(renderer: Renderer) -> Iterator[dict[str, Tensor]]:
+    """Every kernel that training uses, in `CHECKS` groups."""
+    for extra in 0, 1, 16:
+        yield results(renderer, random_splats(300, seed=extra), orbit_camera(0.3, 70, 50), extra)
+    yield training_results(renderer, 50, 70)
+
+
+def disagreement(renderer: Renderer, trusted: Renderer, report: Reporter = silent) -> str | None:
+    """What a renderer gets wrong, if anything. The first time, this is also when its kernels are compiled."""
+    stage = f"Checking {renderer.name}"
+    report(Progress(stage, 0, CHECKS))
+    for done, (found, wanted) in enumerate(zip(all_results(renderer), all_results(trusted)), 1):
+        for name, expected in wanted.items():
+            error = float((found[name] - expected).norm() / expected.norm())
+            if not error < TOLERANCE:
+                return f"its {name} differs from the CPU's by {error:.0%}"
+        report(Progress(stage, done, CHECKS))
     return None

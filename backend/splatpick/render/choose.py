@@ -1,11 +1,12 @@
-"""Picking the renderer: the GPU's whenever it works, and never silently a wrong one."""
+"""Picking the renderer: the fastest that passes its check, and never silently a wrong or a slow one."""
 
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import torch
 
 from ..core.errors import InputError
-from ..core.events import Notice, Progress, Reporter, silent
+from ..core.events import Notice, Reporter, silent
 from .check import disagreement
 from .cpu.renderer import CpuRenderer
 from .interface import Renderer
@@ -13,33 +14,67 @@ from .interface import Renderer
 DEVICES = ("auto", "cuda", "cpu")
 
 
-@cache
-def check_gpu() -> Renderer | str:
-    """gsplat's renderer if it builds and agrees with the CPU's, or else the reason."""
-    try:
-        from gsplat.cuda._backend import _C  # compiles the kernels on first use
+@dataclass(frozen=True)
+class Choice:
+    renderer: Renderer
+    reason: str
+    warning: bool = False
 
-        from .cuda import GsplatRenderer
 
-        if _C is None:
-            return "gsplat needs the CUDA toolkit (nvcc) and a C++ compiler, and found none"
-        renderer = GsplatRenderer()
-        return disagreement(renderer, CpuRenderer()) or renderer
-    except Exception as error:  # a failed compile raises whatever the compiler's driver does
-        return f"gsplat could not be built or run ({type(error).__name__}: {str(error).strip()[-300:]})"
+def _numba_cuda(report: Reporter) -> Renderer:
+    from .cuda.renderer import CudaRenderer
+
+    return CudaRenderer()
+
+
+def _gsplat(report: Reporter) -> Renderer:
+    from .gsplat import GsplatRenderer
+    from .gsplat_build import compile_gsplat
+
+    compile_gsplat(report)
+    return GsplatRenderer()
+
+
+CANDIDATES: dict[str, Callable[[Reporter], Renderer]] = {
+    "Numba on CUDA": _numba_cuda,
+    "gsplat": _gsplat,
+}  # fastest first
+
+
+def best_on_gpu(candidates: dict[str, Callable[[Reporter], Renderer]], card: str, report: Reporter) -> Choice:
+    failures = ""
+    for name, load in candidates.items():
+        try:
+            renderer = load(report)
+            fault = disagreement(renderer, CpuRenderer(), report)
+        except Exception as error:  # a failed compile raises whatever the compiler's driver does
+            fault = f"{type(error).__name__}: {str(error).strip()[-300:]}"
+        if fault is None:
+            return Choice(
+                renderer, f"{failures}On the {card} it agrees with the CPU, gradients included.", bool(failures)
+            )
+        failures += f"{name} failed its check ({fault}). "
+    return Choice(CpuRenderer(), f"{failures}Updating the NVIDIA driver may help.", warning=True)
+
+
+def choice_for(device: str = "auto", report: Reporter = silent) -> Choice:
+    if device not in DEVICES:
+        raise InputError(f"There is no device {device!r}: choose one of {', '.join(DEVICES)}.")
+    if device == "cpu":
+        return Choice(CpuRenderer(), "The CPU was asked for.")
+    if torch.cuda.is_available():
+        return best_on_gpu(CANDIDATES, torch.cuda.get_device_name(), report)
+    if torch.version.cuda:
+        reason = f"No NVIDIA card was found whose driver supports CUDA {torch.version.cuda.split('.')[0]}."
+    else:
+        reason = "This engine's torch was built without CUDA, which needs an NVIDIA card."
+    if device == "cuda":
+        raise InputError(f"{reason} Use the device 'cpu'.")
+    return Choice(CpuRenderer(), reason)
 
 
 def choose_renderer(device: str = "auto", report: Reporter = silent) -> Renderer:
-    if device not in DEVICES:
-        raise InputError(f"There is no device {device!r}: choose one of {', '.join(DEVICES)}.")
-    if device == "cuda" and not torch.cuda.is_available():
-        raise InputError("No CUDA device was found: check the NVIDIA driver, or use the device 'cpu'.")
-    if device == "cpu" or not torch.cuda.is_available():
-        return CpuRenderer()
-    report(Progress("Checking the GPU", 0, 1))
-    outcome = check_gpu()
-    report(Progress("Checking the GPU", 1, 1))
-    if isinstance(outcome, Renderer):
-        return outcome
-    report(Notice(f"The CPU renders, because the GPU's renderer failed its check: {outcome}.", warning=True))
-    return CpuRenderer()
+    """Also tells the user which, and why."""
+    choice = choice_for(device, report)
+    report(Notice(f"Rendering with {choice.renderer.name}. {choice.reason}", choice.warning))
+    return choice.renderer

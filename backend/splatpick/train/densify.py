@@ -11,29 +11,21 @@ FAINT = 0.03  # splats below this opacity are dropped
 OFFSET, SHRINK = 0.8, 0.6  # a split's halves lie this many deviations from its centre, with this share of its length
 
 
-class Pulls:
-    """How hard the pixels have pulled at each splat since the last densification."""
-
-    def __init__(self, model: Model) -> None:
-        self.sums, self.views = model["means"].new_zeros(2, len(model))
-
-    def add(self, projection: Projection) -> None:
-        self.sums += projection.means2d.absgrad.sum(1)  # type: ignore[attr-defined]
-        self.views += projection.visible
-
-    def scores(self) -> Tensor:
-        return self.sums / self.views.clamp(min=1)
+def note_pulls(model: Model, projection: Projection) -> None:
+    model.pulls[0] += projection.means2d.absgrad.sum(1)  # type: ignore[attr-defined]
+    model.pulls[1] += projection.visible
 
 
 @torch.no_grad()
-def densify(model: Model, scores: Tensor, target: int) -> None:
-    """Drop faint splats, and split the highest-scoring ones along their longest axis until there are `target`."""
+def densify(model: Model, priorities: Tensor, target: int) -> None:
+    """Drop faint splats, and split those pulled at hardest along their longest axis until there are `target`."""
     alive = torch.nonzero(model.opacities >= FAINT)[:, 0]
     if not len(alive):
         return
+    scores = priorities[model.object_ids] * model.pulls[0] / model.pulls[1].clamp(min=1)
     chosen = scores[alive].topk(max(0, min(target - len(alive), len(alive) // 2))).indices
     copies = torch.ones_like(alive).index_fill(0, chosen, 2)
-    order = _spatial_order(model["means"][alive])
+    order = spatial_order(model["means"][alive])
     rows, copies = alive[order], copies[order]
     model.keep(rows.repeat_interleave(copies))
 
@@ -48,7 +40,7 @@ def densify(model: Model, scores: Tensor, target: int) -> None:
         model["logits"][half] = (model["logits"][half].sigmoid() * 0.8).logit()
 
 
-def _spatial_order(points: Tensor) -> Tensor:
+def spatial_order(points: Tensor) -> Tensor:
     """Morton order of the points' ranks, so that splats seen together lie together in memory."""
     cells = points.argsort(0).argsort(0) * 1024 // len(points)
     codes = torch.zeros_like(cells[:, 0])

@@ -1,5 +1,7 @@
 """The placed photos, read on demand so that memory does not grow with their number."""
 
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,6 +15,9 @@ from ..core.capture import Capture
 from ..core.scene import photo_path
 
 CACHE_BYTES = 256 << 20
+CARD_SHARE = 1 / 6  # of a graphics card's memory, for the photos kept there
+AHEAD = 16  # photos that may be asked for in advance
+CPU = torch.device("cpu")
 
 
 class Photos:
@@ -22,8 +27,8 @@ class Photos:
         self.depth = float(
             np.median([capture.depth_range(each)[1] for each in self.cameras[:: max(1, len(self) // 50)]])
         )
-        largest = max(4 * camera.width * camera.height for camera in self.cameras)
-        self._planes = lru_cache(max(1, CACHE_BYTES // largest))(self._read)
+        self._readers = ThreadPoolExecutor()
+        self._caches: dict[torch.device, Callable[[int, int, int], Future[Tensor]]] = {}
 
     def __len__(self) -> int:
         return len(self.cameras)
@@ -40,16 +45,26 @@ class Photos:
 
     def image(self, view: int) -> Image.Image:
         """In RGB, with any transparent pixels black."""
-        camera = self.cameras[view]
-        return Image.fromarray(self._planes(view, camera.width, camera.height)[:3].permute(1, 2, 0).numpy())
+        return Image.fromarray(self.ask(view, self.cameras[view], CPU).result()[:3].permute(1, 2, 0).numpy())
 
     def planes(self, view: int, camera: Camera, device: torch.device) -> Tensor:
         """(3, H, W) from 0 to 1 at the camera's size; with transparency (4, H, W), premultiplied."""
-        return self._planes(view, camera.width, camera.height).to(device).float().mul_(1 / 255)
+        return self.ask(view, camera, device).result() * (1 / 255)
 
-    def _read(self, view: int, width: int, height: int) -> Tensor:
+    def ask(self, view: int, camera: Camera, device: torch.device) -> Future[Tensor]:
+        """Have a photo's bytes decoded and sent to the device in the background, unless they are there."""
+        if device not in self._caches:
+            room = torch.cuda.mem_get_info(device)[1] * CARD_SHARE if device.type == "cuda" else CACHE_BYTES
+            count = max(2 * AHEAD, int(room / max(4 * each.width * each.height for each in self.cameras)))
+            self._caches[device] = lru_cache(count)(lambda *key: self._readers.submit(self._read, device, *key))
+        return self._caches[device](view, camera.width, camera.height)
+
+    def release(self) -> None:
+        """Free the memory of the photos that were read."""
+        self._caches.clear()
+
+    def _read(self, device: torch.device, view: int, width: int, height: int) -> Tensor:
         with Image.open(photo_path(self.folder, view)) as photo:
             image = photo.convert("RGBa" if photo.has_transparency_data else "RGB")
-        return torch.from_numpy(
-            np.asarray(image.resize((width, height), Image.Resampling.BOX)).transpose(2, 0, 1).copy()
-        )
+        pixels = np.asarray(image.resize((width, height), Image.Resampling.BOX))
+        return torch.from_numpy(pixels.transpose(2, 0, 1).copy()).to(device, non_blocking=True)

@@ -3,6 +3,8 @@
 That closes the holes through which the table showed, and fades the fringe, both of which colour alone cannot see.
 """
 
+from itertools import cycle
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -14,6 +16,8 @@ from .settings import Training
 from .silhouettes import Silhouettes
 from .targets import Target
 
+DRAWS = 1009  # of the signs, made in advance so that a step sends nothing to the device
+
 
 class Purity:
     """In each step every label draws a sign, and each pixel is pulled towards its own label's.
@@ -22,18 +26,19 @@ class Purity:
     """
 
     def __init__(self, model: Model, grouping: Grouping, settings: Training) -> None:
-        self.model, self.tree, self.weight = model, grouping.tree, settings.purity_weight
-        self.agreement = grouping.agreement
+        self.model, self.weight = model, settings.purity_weight
         self.silhouettes = Silhouettes(model, grouping, settings)
-        self.random = np.random.default_rng(0)
-        self.signs = torch.empty(0)
+        parents, random = grouping.tree.parents, np.random.default_rng(0)
+        draws = random.choice([-1.0, 1.0], (DRAWS, len(parents) + 1))
+        # A part's border inside its whole counts only as far as the views agree on that part.
+        for part in np.flatnonzero(parents != NONE):
+            doubted = random.random(DRAWS) > grouping.agreement[part]
+            draws[doubted, part] = draws[doubted, parents[part]]
+        self.draws = cycle(model.renderer.tensor(draws))
+        self.signs = next(self.draws)
 
     def channels(self, target: Target) -> Tensor:
-        signs = self.random.choice([-1.0, 1.0], len(self.tree) + 1)
-        # A part's border inside its whole counts only as far as the views agree on that part.
-        for part in np.flatnonzero((self.tree.parents != NONE) & (self.random.random(len(self.tree)) > self.agreement)):
-            signs[part] = signs[self.tree.parents[part]]
-        self.signs = self.model.renderer.tensor(signs)
+        self.signs = next(self.draws)
         return self.signs[target.stand_ins][self.model.object_ids, None]
 
     def gradient(self, planes: Tensor, target: Target, out: Tensor) -> None:

@@ -9,12 +9,13 @@ from ..core.arrays import Floats, Ints
 from ..core.cameras import Camera
 from ..core.events import Reporter, tracked
 from ..core.splats import SH_DC, Splats
-from ..render.cpu.jit import kernel
+from ..render.jit import kernel
 from . import stereo
 from .photos import Photos
 from .settings import Training
 
 SIZE, OPACITY = 0.5, 0.4  # a seed's deviation, in gaps to its neighbours, and its opacity
+FEWEST_VIEWS = 16  # measured even so, if the solve has no points to start from
 AGREE = 0.03  # relative difference within which two depths are the same surface
 
 
@@ -22,14 +23,14 @@ def seed_splats(photos: Photos, settings: Training, report: Reporter) -> Splats:
     capture = photos.capture
     if not settings.depth_views and len(capture.points) > 3:
         return _round_splats(capture.points, capture.colours, photos.cameras, settings.degree)
-    views = photos.spread_out(settings.depth_views or 16)
+    views = photos.spread_out(settings.depth_views or FEWEST_VIEWS)
     cameras, depths = [photos.cameras[view].within(stereo.SIDE) for view in views], []
     for view in tracked(views, "Measuring depth", report):
         near, middle, far = capture.depth_range(photos.cameras[view])
         depths.append(stereo.sweep(photos, view, stereo.neighbours_of(view, photos.cameras, middle), near, far))
 
     # A few pixels of each view stand for it. Doubtful ones take the depth of the nearest sure one.
-    grids = [stereo.pixel_centres(camera).reshape(camera.height, camera.width, 2)[::2, ::2] for camera in cameras]
+    grids = [camera.pixel_centres().reshape(camera.height, camera.width, 2)[::2, ::2] for camera in cameras]
     points, colours = [], []
     for view, camera, depth, grid in zip(views, cameras, depths, grids):
         agreeing, seen_through = _witnesses(

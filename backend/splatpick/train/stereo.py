@@ -9,8 +9,8 @@ from scipy.ndimage import uniform_filter
 
 from ..core.arrays import Floats, Ints
 from ..core.cameras import Camera
-from ..render.cpu.jit import kernel, threaded
 from ..render.cpu.lanes import WIDTH, fill, load, smallest, store, where_less
+from ..render.jit import kernel, threaded
 from .photos import Photos
 
 SIDE = 160  # px; the sweep's picture size
@@ -21,15 +21,10 @@ UNSEEN = 0.15  # the correlation assumed outside a neighbour's picture: about wh
 SLOPE_COST, JUMP_COST = 0.25, 2.5  # for a change of one plane, or of more, between adjacent pixels
 
 
-def pixel_centres(camera: Camera) -> Floats:
-    """(H * W, 2), row by row."""
-    return np.mgrid[: camera.height, : camera.width][::-1].reshape(2, -1).T + 0.5
-
-
 def neighbours_of(view: int, cameras: list[Camera], depth: float) -> Ints:
     """The views that see what this one does, at `depth` and beyond, from close by but not from the same spot."""
     coarse = cameras[view].resized(5, 5)
-    probes = np.concatenate([coarse.unproject(pixel_centres(coarse), np.full(25, depth * k)) for k in (1, 3)])
+    probes = np.concatenate([coarse.unproject(coarse.pixel_centres(), np.full(25, depth * k)) for k in (1, 3)])
     rays = (probes - coarse.position) / np.linalg.norm(probes - coarse.position, axis=1, keepdims=True)
     positions, scores = np.array([camera.position for camera in cameras]), np.zeros(len(cameras))
     for index in np.argsort(np.linalg.norm(positions - positions[view], axis=1))[:100]:

@@ -12,8 +12,7 @@ INSIDE = 0.3  # share of a thing's masks that must cover a splat's centre; other
 
 def without_strays(means: Floats, object_ids: Ints, grouping: Grouping, cameras: list[Camera]) -> Ints:
     """A splat outside a thing passes to the nearest whole that does hold it. It stays in the scene's picture."""
-    tree, ids = grouping.tree, object_ids.copy()
-    in_thing = tree.members(np.flatnonzero(grouping.things))
+    tree, ids, in_thing = grouping.tree, object_ids.copy(), grouping.in_thing
     candidates = np.flatnonzero(in_thing[ids])
     under = np.full((len(grouping.views), len(candidates)), NONE, np.int16)  # the label under each centre
     framed = np.zeros(under.shape, bool)

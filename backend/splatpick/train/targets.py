@@ -1,10 +1,10 @@
-"""The key views' masks, at the size of a training step."""
+"""The key views' masks, kept on the device, and brought to the size of a training step."""
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import interpolate
 
 from ..core.cameras import Camera
 from ..core.grouping import Grouping
@@ -21,15 +21,20 @@ class Target:
     stand_ins: Tensor  # (M + 1,)
 
 
-def target_for(grouping: Grouping, view: int, full: Camera, camera: Camera, device: torch.device) -> Target | None:
-    """None unless this is a key view. `full` is its camera at the size of its labels."""
-    if view not in grouping.views:
-        return None
-    key = grouping.views.index(view)
-    labels = grouping.labels[key, : full.height, : full.width]
-    if camera != full:
-        rows = ((np.arange(camera.height) + 0.5) * full.height / camera.height).astype(int)
-        labels = labels[rows][:, ((np.arange(camera.width) + 0.5) * full.width / camera.width).astype(int)]
-    trust = np.where(labels == NONE, np.float32(UNMASKED_TRUST), np.float32(1))
-    arrays = labels.astype(np.int32), trust, grouping.stand_ins[key].astype(np.int32)
-    return Target(camera, *(torch.as_tensor(array, device=device) for array in arrays))
+class Targets:
+    def __init__(self, grouping: Grouping, cameras: list[Camera], device: torch.device) -> None:
+        labels = torch.as_tensor(grouping.labels, device=device)
+        stand_ins = torch.as_tensor(grouping.stand_ins, device=device).int()
+        self._views = {
+            view: (labels[key, : cameras[view].height, : cameras[view].width], stand_ins[key])
+            for key, view in enumerate(grouping.views)
+        }
+
+    def get(self, view: int, camera: Camera) -> Target | None:
+        """None unless this is a key view."""
+        if view not in self._views:
+            return None
+        labels, stand_ins = self._views[view]
+        if labels.shape != (camera.height, camera.width):
+            labels = interpolate(labels[None, None].float(), (camera.height, camera.width), mode="nearest-exact")[0, 0]
+        return Target(camera, labels.int(), torch.where(labels == NONE, UNMASKED_TRUST, 1.0), stand_ins)

@@ -7,12 +7,10 @@ from numba import prange
 
 from ...core.arrays import Floats, Ints
 from ...core.cameras import Camera
-from ..constants import MIN_ALPHA
-from .jit import inlined, kernel, threaded
+from ..jit import inlined, kernel, threaded
+from ..maths.pixels import HALF_LOG2_E, LOG_MIN_ALPHA
 
 BLOCK = 32  # px; a block's state stays in the processor's first cache
-LOG_MIN_ALPHA = float(np.log2(MIN_ALPHA))
-HALF_LOG2_E = float(np.log2(np.e) / 2)
 
 
 class Bins(NamedTuple):

@@ -14,13 +14,13 @@ from numba import parallel_chunksize, prange
 
 from ...core.arrays import Floats, Ints
 from ..constants import MAX_ALPHA, MIN_CLEAR
-from .bins import BLOCK, HALF_LOG2_E, LOG_MIN_ALPHA, Bins, blocks_along
-from .jit import inlined, threaded
+from ..jit import inlined, threaded
+from ..maths.pixels import GEOMETRY, LOG_MIN_ALPHA, falloff, log_alpha_slope
+from .bins import BLOCK, Bins, blocks_along
 from .lanes import WIDTH, Lanes, all_less, exp2, fill, load, magnitude, store, total, where_less
 
 TILE = 4
 TILES = BLOCK // TILE  # along a block's edge
-GEOMETRY = 8  # columns of a gradient before the channels': x, y, |x|, |y|, the conic's a, b and c, log opacity
 
 _LANE_X = np.tile(np.arange(TILE, dtype=np.float32), TILE) + 0.5
 _LANE_Y = np.repeat(np.arange(TILE, dtype=np.float32), TILE) + 0.5
@@ -64,8 +64,7 @@ def alpha_over(shape: tuple, tile_x: int, tile_y: int) -> tuple[Lanes, Lanes, La
     """A splat's alpha over a tile, the pixels' offsets from its centre, and the conic times those offsets."""
     x, y, a, b, c, level, _, _ = shape
     dx, dy = load(_LANE_X, 0) - x + tile_x * TILE, load(_LANE_Y, 0) - y + tile_y * TILE
-    u, v = a * dx + b * dy, b * dx + c * dy
-    power = level - HALF_LOG2_E * (dx * u + dy * v)
+    power, u, v = falloff(a, b, c, level, dx, dy)
     alpha = exp2(power)
     return where_less(power, LOG_MIN_ALPHA, 0, where_less(alpha, MAX_ALPHA, alpha, MAX_ALPHA)), dx, dy, u, v
 
@@ -160,7 +159,7 @@ def kernels(count: int) -> Kernels:
                         behind = load(state, at + WIDTH) - weight * worth
                         store(state, at, clear - weight)
                         store(state, at + WIDTH, behind)
-                        d_log = where_less(alpha, MAX_ALPHA, weight * worth - behind * (alpha / (1 - alpha)), 0)
+                        d_log = where_less(alpha, MAX_ALPHA, log_alpha_slope(alpha, weight * worth, behind), 0)
                         d_x, d_y, d_level = d_x + d_log * u, d_y + d_log * v, d_level + d_log
                         pull_x, pull_y = pull_x + magnitude(d_log * u), pull_y + magnitude(d_log * v)
                         d_a, d_b, d_c = d_a + d_log * dx * dx, d_b + d_log * dx * dy, d_c + d_log * dy * dy

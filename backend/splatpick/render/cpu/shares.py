@@ -7,11 +7,12 @@ from scipy.sparse import csr_array
 from ...core.arrays import Floats, Ints
 from ...core.cameras import Camera
 from ...core.splats import Splats
+from ..jit import threaded
+from ..maths.project import pack_camera
 from .bins import BLOCK, Bins, blocks_along, sort_into_bins
 from .blend import TILE, TILES, alpha_over, placed, span
-from .jit import threaded
 from .lanes import WIDTH, all_less, load, store
-from .project import pack_camera, project
+from .project import project
 
 KEPT = 12  # heaviest splats of each pixel
 LEAST = 0.01

@@ -1,42 +1,20 @@
-"""The gradient of 0.8 L1 + 0.2 D-SSIM, summed over the pixels: in torch for any device, and fused for the CPU."""
+"""The photo loss's gradient, fused. A picture is at least one vector wide."""
 
 import numpy as np
-import torch
 from numba import prange
-from torch import Tensor
-from torch.nn.functional import conv2d
 
-from ..core.arrays import Floats
-from ..render.cpu.jit import inlined, threaded
-from ..render.cpu.lanes import WIDTH, Lanes, fill, load, store, where_less
+from ...core.arrays import Floats
+from ..jit import inlined, threaded
+from ..maths.ssim import REACH, WINDOW, pixel_slope, window_slopes
+from .lanes import WIDTH, Lanes, fill, load, store, where_less
 
-SSIM_SHARE = 0.2
-C1, C2 = 0.01**2, 0.03**2
-REACH = 5  # px to each side of the window's centre
-_BELL = np.exp(-(np.arange(-REACH, REACH + 1) ** 2) / (2 * 1.5**2))
-WINDOW = (_BELL / _BELL.sum()).astype(np.float32)
 BAND = 16  # rows that share one scratch array
 
 
-def photo_gradient(picture: Tensor, photo: Tensor, out: Tensor) -> None:
-    """Write the gradient for `picture` into `out`. All are (3, H, W), and `out` is contiguous."""
-    if picture.is_cpu and picture.shape[2] >= WIDTH:
-        x, y = picture.detach().contiguous().numpy(), photo.contiguous().numpy()
-        slopes = np.empty((3, *x.shape), np.float32)
-        _window_slopes(x, y, slopes)
-        _spread_slopes(x, y, slopes, out.numpy())
-    else:
-        out.copy_(autograd_gradient(picture, photo))
-
-
-def autograd_gradient(picture: Tensor, photo: Tensor) -> Tensor:
-    x, y = picture.detach().requires_grad_(), photo
-    window = torch.as_tensor(WINDOW, device=x.device).expand(12, 1, 1, -1)
-    rows = conv2d(torch.cat([x, y, x * x + y * y, x * y]), window, padding=(0, REACH), groups=12)
-    mean_x, mean_y, squares, products = conv2d(rows, window.mT, padding=(REACH, 0), groups=12).split(3)
-    alike, apart = mean_x * mean_y, mean_x**2 + mean_y**2
-    ssim = (2 * alike + C1) * (2 * (products - alike) + C2) / ((apart + C1) * (squares - apart + C2))
-    return torch.autograd.grad(((1 - SSIM_SHARE) * (x - y).abs() - SSIM_SHARE * ssim).sum(), x)[0]
+def photo_gradient(x: Floats, y: Floats, out: Floats) -> None:
+    slopes = np.empty((3, *x.shape), np.float32)
+    _window_slopes(x, y, slopes)
+    _spread_slopes(x, y, slopes, out)
 
 
 @inlined
@@ -71,17 +49,12 @@ def _window_slopes(x: Floats, y: Floats, slopes: Floats) -> None:
             for step in range(0, width, WIDTH):
                 left = min(step, width - WIDTH)
                 mean_x, mean_y = _blur_across(rows, left), _blur_across(rows, left + stride)
-                alike, apart = mean_x * mean_y, mean_x * mean_x + mean_y * mean_y
-                light, structure = 2 * alike + C1, 2 * (_blur_across(rows, left + 3 * stride) - alike) + C2
-                per_light, per_structure = 1 / (apart + C1), 1 / (_blur_across(rows, left + 2 * stride) - apart + C2)
-                scale = per_light * per_structure
-                ssim = light * structure * scale
+                squares, products = _blur_across(rows, left + 2 * stride), _blur_across(rows, left + 3 * stride)
+                by_mean, by_squares, by_products = window_slopes(mean_x, mean_y, squares, products)
                 at = line * width + left
-                store(
-                    slopes, at, 2 * (mean_y * (structure - light) * scale + mean_x * ssim * (per_structure - per_light))
-                )
-                store(slopes, at + x.size, 0 - ssim * per_structure)
-                store(slopes, at + 2 * x.size, 2 * light * scale)
+                store(slopes, at, by_mean)
+                store(slopes, at + x.size, by_squares)
+                store(slopes, at + 2 * x.size, by_products)
 
 
 @threaded
@@ -108,7 +81,6 @@ def _spread_slopes(x: Floats, y: Floats, slopes: Floats, out: Floats) -> None:
                 left = min(step, width - WIDTH)
                 at = line * width + left
                 a, b = load(x, at), load(y, at)
-                ssim = _blur_across(rows, left) + 2 * a * _blur_across(rows, left + stride)
-                ssim += b * _blur_across(rows, left + 2 * stride)
+                by_squares, by_products = _blur_across(rows, left + stride), _blur_across(rows, left + 2 * stride)
                 sign = where_less(a, b, -1, where_less(b, a, 1, 0))
-                store(out, at, (1 - SSIM_SHARE) * sign - SSIM_SHARE * ssim)
+                store(out, at, pixel_slope(a, b, sign, _blur_across(rows, left), by_squares, by_products))

@@ -1,4 +1,4 @@
-"""The CUDA renderer: gsplat's kernels."""
+"""gsplat's kernels as a renderer, for a card on which ours fail their check."""
 
 import math
 
