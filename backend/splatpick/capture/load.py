@@ -10,6 +10,7 @@ from splatpick.core.cameras import View
 from splatpick.core.capture import Capture
 from splatpick.core.errors import InputError
 from splatpick.core.events import Notice, Reporter
+from splatpick.core.parallel import in_parallel
 from splatpick.core.scene import photo_path
 
 from . import colmap, lenses, solver, sources, transforms, video
@@ -17,7 +18,6 @@ from .diagnosis import FEWEST_PHOTOS
 from .files import named, natural_key
 from .photos import UNREADABLE, read_photo
 from .solves import Shot, Solve
-from .workers import in_parallel
 
 
 def load_capture(path: Path, folder: Path, max_side: int, report: Reporter) -> Capture:

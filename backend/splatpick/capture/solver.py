@@ -12,13 +12,13 @@ from PIL import ExifTags, Image
 
 from splatpick.core.errors import InputError
 from splatpick.core.events import Notice, Progress, Reporter, tracked
+from splatpick.core.parallel import THREADS, in_parallel
 
 from . import diagnosis
 from .lenses import lens_of
 from .pairs import choose_pairs
 from .photos import UNREADABLE, camera_tags, read_photo
 from .solves import Photo, Shot, Solve
-from .workers import THREADS, in_parallel
 
 SIDE = 1280  # pixels along the longer edge of the copies that are solved
 FEATURES = 2048

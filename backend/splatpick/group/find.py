@@ -1,5 +1,7 @@
 """The grouping stage: probe the key views, join the masks into tracks, then look for each track in the other views."""
 
+from itertools import chain
+
 import numpy as np
 from PIL import Image
 from torch import Tensor
@@ -7,6 +9,7 @@ from torch import Tensor
 from ..core.arrays import Floats
 from ..core.events import Reporter, tracked
 from ..core.grouping import Grouping
+from ..core.parallel import in_parallel
 from ..core.splats import Splats
 from ..train.photos import Photos
 from .containers import filled_containers
@@ -21,6 +24,7 @@ from .tree import arrange, compatible
 STABLE = 0.6  # what a probe's mask must reach. SAM's own score is low for many good masks, so other views judge.
 SURE = 0.6  # quality from which a mask is taken to explain its pixels
 FOUND_AGAIN = 0.6  # IoU with where a track's splats are drawn
+WAVE = 8  # views that are followed at once. Tracks grow between waves, so the result does not depend on the cores.
 
 
 def find_objects(photos: Photos, splats: Splats, segmenter: Segmenter, settings: Masking, report: Reporter) -> Grouping:
@@ -33,14 +37,15 @@ def find_objects(photos: Photos, splats: Splats, segmenter: Segmenter, settings:
 def _probe(
     photos: Photos, views: list[int], splats: Splats, segmenter: Segmenter, settings: Masking, report: Reporter
 ) -> tuple[list[list[Tensor]], list[Lift], list[Mask]]:
-    features, lifts, masks = [], [], []
-    for key, view in enumerate(tracked(views, "Finding objects", report)):
+    def probe(key: int) -> tuple[list[Tensor], Lift, list[Mask]]:
+        view = views[key]
         photo = photos.image(view)
-        features.append(segmenter.encode(photo))
-        lifts.append(Lift(key, splats, photos.cameras[view], segmenter.grid(photo)))
-        interest = _interest(lifts[-1], splats, photos, view)
-        masks += lifts[-1].masks(*_probe_view(photo, features[-1], interest, segmenter, settings.probes, view))
-    return features, lifts, masks
+        features, lift = segmenter.encode(photo), Lift(key, splats, photos.cameras[view], segmenter.grid(photo))
+        interest = _interest(lift, splats, photos, view)
+        return features, lift, lift.masks(*_probe_view(photo, features, interest, segmenter, settings.probes, view))
+
+    features, lifts, masks = zip(*in_parallel(probe, range(len(views)), "Finding objects", report))
+    return list(features), list(lifts), list(chain(*masks))
 
 
 def _probe_view(
@@ -80,31 +85,42 @@ def _complete(
     tracks = compatible(
         [track for track in join_masks(masks, np.stack([lift.seen for lift in lifts])) if track.credible]
     )
-    for lift in tracked(lifts, "Following objects", report):
-        _follow(
-            [track for track in tracks if lift.view not in track.masks], lift, features[lift.view], segmenter, settings
-        )
+
+    def follow(lift: Lift) -> list[tuple[Track, Mask]]:
+        missing = [track for track in tracks if lift.view not in track.masks]
+        return _follow(missing, lift, features[lift.view], segmenter, settings)
+
+    for wave in tracked(range(0, len(lifts), WAVE), "Following objects", report):
+        in_parallel(lambda track: track.votes, tracks)  # once, rather than by each view
+        for track, mask in chain(*in_parallel(follow, lifts[wave : wave + WAVE])):
+            track.add(mask)
     tracks, tree = arrange(compatible(tracks))
     return tracks + filled_containers(tracks, tree, lifts)
 
 
-def _follow(tracks: list[Track], lift: Lift, features: list[Tensor], segmenter: Segmenter, settings: Masking) -> None:
-    """Prompt with where each track's splats are drawn, and give it the mask that agrees."""
+def _follow(
+    tracks: list[Track], lift: Lift, features: list[Tensor], segmenter: Segmenter, settings: Masking
+) -> list[tuple[Track, Mask]]:
+    """Prompt with where each track's splats are drawn, and find the mask that agrees."""
     if not tracks:
-        return
+        return []
     members = [track.splats for track in tracks]
     drawn = rows_of(members, [np.ones(len(splats), np.float32) for splats in members], len(lift.seen)) @ lift.shares.T
     regions = (drawn > 0.5).toarray()
     asked = np.flatnonzero(regions.sum(1) >= SMALLEST)[: settings.follow_ups]
     if not len(asked):
-        return
+        return []
     points, kinds = zip(*(outline_prompt(regions[index].reshape(lift.shape)) for index in asked))
     logits, scores = segmenter.decode(features, np.array(points), np.array(kinds))
-    for index, options, qualities in zip(asked, logits, scores):
-        # A mask may reach beyond what the track's views saw.
-        known = lift.shares @ (tracks[index].seen[list(tracks[index].masks)].sum(0) > 0.3 * lift.seen) > 0.5
+    # A mask may reach beyond what the track's views saw.
+    seen, found = tracks[0].seen, []
+    had = np.array([[view in tracks[index].masks for view in range(len(seen))] for index in asked], seen.dtype)
+    for index, options, qualities, watched in zip(asked, logits, scores, had @ seen):
+        known = lift.shares @ (watched > 0.3 * lift.seen) > 0.5
         pixels, region = options.reshape(len(options), -1) > 0, regions[index]
         ious = (pixels & region).sum(1) / (pixels & known | region).sum(1)
         best = int(np.argmax(ious + 0.2 * qualities))
         if ious[best] > FOUND_AGAIN:
-            tracks[index].add(*lift.masks(without_crumbs(options[best])[None], qualities[[best]]))
+            [mask] = lift.masks(without_crumbs(options[best])[None], qualities[[best]])
+            found.append((tracks[index], mask))
+    return found

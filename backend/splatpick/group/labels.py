@@ -8,6 +8,7 @@ from ..core.arrays import Ints
 from ..core.cameras import Camera
 from ..core.grouping import Grouping
 from ..core.objects import NONE, ObjectTree
+from ..core.parallel import in_parallel
 from ..train.photos import Photos
 from .tracks import Track
 
@@ -50,8 +51,8 @@ def summarise(tracks: list[Track], tree: ObjectTree, photos: Photos, views: list
     """`tracks` come largest first, in the tree's order. There are `count` splats."""
     cameras = [photos.cameras[view] for view in views]
     labels = np.full((len(views), max(c.height for c in cameras), max(c.width for c in cameras)), NONE, np.int16)
-    for key, camera in enumerate(cameras):
-        labels[key, : camera.height, : camera.width] = paint(tracks, tree, key, camera)
+    for key, picture in enumerate(in_parallel(lambda key: paint(tracks, tree, key, cameras[key]), range(len(views)))):
+        labels[key, : picture.shape[0], : picture.shape[1]] = picture
     shown = np.stack([stand_ins(tracks, tree, key) for key in range(len(views))])
     return Grouping(
         tree,

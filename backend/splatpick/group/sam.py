@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ class Segmenter(ABC):
     def __init__(self, device: torch.device) -> None:
         self.device, self.dtype = device, model_dtype(device)
         self.batch = 64 if device.type == "cuda" else 6  # prompts; on a CPU, few enough to stay in its cache
+        self._turn = Lock()  # views share the model, and only one at a time holds its working memory
 
     def grid(self, photo: Image.Image) -> tuple[int, int]:
         """The height and width of this photo's masks."""
@@ -41,7 +43,9 @@ class Segmenter(ABC):
 
     @torch.inference_mode()
     def encode(self, photo: Image.Image) -> list[Tensor]:
-        return self._encode(normalised(photo, self._input_size(*photo.size)).to(self.device, self.dtype))
+        pixels = normalised(photo, self._input_size(*photo.size)).to(self.device, self.dtype)
+        with self._turn:
+            return self._encode(pixels)
 
     @torch.inference_mode()
     def decode(self, features: list[Tensor], points: Floats, kinds: Ints) -> tuple[Floats, Floats]:
@@ -51,7 +55,8 @@ class Segmenter(ABC):
         """
         places = torch.as_tensor(points * NATIVE - 0.5, dtype=torch.float32, device=self.device)
         batches = zip(places.split(self.batch), torch.as_tensor(kinds, device=self.device).split(self.batch))
-        logits, scores = zip(*(self._decode(features, *batch) for batch in batches))
+        with self._turn:
+            logits, scores = zip(*(self._decode(features, *batch) for batch in batches))
         return torch.cat(logits).float().cpu().numpy(), torch.cat(scores).float().cpu().numpy()
 
     @abstractmethod

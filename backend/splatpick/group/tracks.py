@@ -26,9 +26,10 @@ class Track:
     @cached_property
     def votes(self) -> tuple[Ints, Floats]:
         """The splats that its masks touch, and the share of each one's pixels that lies in them."""
-        splats, slots = np.unique(np.concatenate([mask.splats for mask in self.masks.values()]), return_inverse=True)
-        inside = np.bincount(slots, np.concatenate([mask.weights for mask in self.masks.values()]))
-        return splats, inside / self.seen[np.ix_(list(self.masks), splats)].sum(0)
+        touched, weights = zip(*((mask.splats, mask.weights) for mask in self.masks.values()))
+        inside = np.bincount(np.concatenate(touched), np.concatenate(weights))
+        splats = np.flatnonzero(inside)
+        return splats, inside[splats] / self.seen[np.ix_(list(self.masks), splats)].sum(0)
 
     @property
     def splats(self) -> Ints:
@@ -48,7 +49,7 @@ class Track:
     @property
     def credible(self) -> bool:
         """Whether enough views agree on it. Many sightings make up for a lower share of them."""
-        return len(self.splats) > 0 and self.support > LEAST_SUPPORT and self.agreement + self.support / 40 > AGREEMENT
+        return self.support > LEAST_SUPPORT and len(self.splats) > 0 and self.agreement + self.support / 40 > AGREEMENT
 
     @cached_property
     def is_thing(self) -> bool:

@@ -1,7 +1,7 @@
 """Filling each object's bag from the photos that show its sides best."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..core.cameras import Camera
 from ..core.events import Reporter, tracked
 from ..core.grouping import Grouped, Grouping
 from ..core.objects import NONE, Bags, ObjectTree, Traits
+from ..core.parallel import in_parallel
 from ..core.scene import thumbnail_path
 from ..render.stills import id_picture
 from ..train.photos import Photos
@@ -84,9 +85,7 @@ def _every_mask(photos: Photos, grouped: Grouped, grouping: Grouping, settings: 
 def _best_views(photos: Photos, grouped: Grouped, grouping: Grouping, settings: Bagging, report: Reporter) -> Plan:
     views = photos.spread_out(settings.views)
     cameras = [photos.cameras[view].within(SIDE) for view in views]
-    pictures = [
-        id_picture(grouped.splats, grouped.object_ids, each) for each in tracked(cameras, "Choosing views", report)
-    ]
+    pictures = in_parallel(partial(id_picture, grouped.splats, grouped.object_ids), cameras, "Choosing views", report)
     merits, traits = _survey(pictures, grouping)
     traits, sizes = _budget(grouping.tree, traits, settings)
     wide = ~traits.things & (traits.areas > WIDE)

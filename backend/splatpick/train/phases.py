@@ -22,6 +22,8 @@ from .snapshots import Snapshots
 from .strays import without_strays
 from .trainer import Trainer
 
+ROUGH = 150_000  # most splats before the masks: joining those takes longer with more, and gains nothing
+
 
 def train_colour(
     photos: Photos, renderer: Renderer, settings: Training, report: Reporter, folder: Path | None = None
@@ -30,7 +32,10 @@ def train_colour(
     model = Model(renderer, seed_splats(photos, settings, report))
     with _snapshots(folder, model, photos, report) as (snapshots, resumed):
         steps = range(resumed or 0, settings.colour_steps)
-        Trainer(model, photos, settings).run(steps, "Training colour", report, snapshots)
+        trainer = Trainer(model, photos, settings)
+        if settings.colour_steps < settings.steps:
+            trainer.budget = min(trainer.budget, ROUGH)
+        trainer.run(steps, "Training colour", report, snapshots)
     return model.splats()
 
 

@@ -7,7 +7,8 @@ from scipy.spatial import KDTree
 
 from ..core.arrays import Floats, Ints
 from ..core.cameras import Camera
-from ..core.events import Reporter, tracked
+from ..core.events import Reporter
+from ..core.parallel import in_parallel
 from ..core.splats import SH_DC, Splats
 from ..render.jit import kernel
 from . import stereo
@@ -24,10 +25,13 @@ def seed_splats(photos: Photos, settings: Training, report: Reporter) -> Splats:
     if not settings.depth_views and len(capture.points) > 3:
         return _round_splats(capture.points, capture.colours, photos.cameras, settings.degree)
     views = photos.spread_out(settings.depth_views or FEWEST_VIEWS)
-    cameras, depths = [photos.cameras[view].within(stereo.SIDE) for view in views], []
-    for view in tracked(views, "Measuring depth", report):
+    cameras = [photos.cameras[view].within(stereo.SIDE) for view in views]
+
+    def measure(view: int) -> Floats:
         near, middle, far = capture.depth_range(photos.cameras[view])
-        depths.append(stereo.sweep(photos, view, stereo.neighbours_of(view, photos.cameras, middle), near, far))
+        return stereo.sweep(photos, view, stereo.neighbours_of(view, photos.cameras, middle), near, far)
+
+    depths = in_parallel(measure, views, "Measuring depth", report)
 
     # A few pixels of each view stand for it. Doubtful ones take the depth of the nearest sure one.
     grids = [camera.pixel_centres().reshape(camera.height, camera.width, 2)[::2, ::2] for camera in cameras]
@@ -80,7 +84,7 @@ def _add_witness(points: Floats, to_pixels: Floats, depth: Floats, counts: Ints)
 
 
 def _round_splats(means: Floats, colours: Floats, cameras: list[Camera], degree: int) -> Splats:
-    gaps = KDTree(means).query(means, 4)[0][:, 1:].mean(1)
+    gaps = KDTree(means).query(means, 4, workers=-1)[0][:, 1:].mean(1)
     distances = KDTree([camera.position for camera in cameras]).query(means)[0]
     sizes = np.clip(SIZE * gaps, 5e-4 * distances + 1e-9, 0.02 * distances + 1e-9)
     sh = np.zeros((len(means), (degree + 1) ** 2, 3))
