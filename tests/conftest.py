@@ -1,10 +1,10 @@
 import os
 import subprocess
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
-from splatpick.cli.building import SAMPLE
 
 
 @pytest.fixture(scope="session")
@@ -24,7 +24,7 @@ def run():
 
 @pytest.fixture(scope="session")
 def sample_capture():
-    return SAMPLE
+    return Path(files("splatpick") / "sample")
 
 
 @pytest.fixture(scope="session")
