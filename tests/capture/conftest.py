@@ -96,3 +96,29 @@ def nerf(posed, tmp_path):
         return root
 
     return write
+
+
+@pytest.fixture
+def damaged():
+    def damaged(path, times=150):
+        """Cuts the file short or corrupts it in many ways, yielding each time whether it was cut. Then restores it."""
+        whole, random = path.read_bytes(), np.random.default_rng(0)
+        for turn in range(times):
+            data, cut = bytearray(whole), turn % 3 == 0
+            if cut:
+                del data[random.integers(len(data)) if turn else 0 :]
+            else:
+                reach = len(data) if turn % 2 else min(len(data), 200)  # headers matter most
+                for place in random.integers(reach, size=random.integers(1, 4)):
+                    data[place] = random.choice([random.integers(256), 255, *b"09-e"])
+            path.write_bytes(data)
+            yield cut
+        path.write_bytes(whole)
+
+    return damaged
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    """A copy of a tiny scene, which is never made again: it must open for ever."""
+    return shutil.copytree(Path(__file__).parents[1] / "data" / "scene_format_1", tmp_path / "scene")

@@ -11,3 +11,11 @@ class InputError(SplatpickError):
     """The user's files or words are at fault."""
 
     status = 2
+
+
+class CorrectionsError(InputError):
+    """A build would replace a scene that the user has corrected. The caller may ask, and try again."""
+
+
+class NewerFormatError(InputError):
+    """A scene that this version can neither read nor safely replace."""

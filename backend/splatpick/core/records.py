@@ -5,11 +5,14 @@ import os
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from types import NoneType, UnionType
+from tokenize import TokenError
+from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, TypeAliasType, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .export import replacing
 
 RECORD = "record.json"
 _hints = cache(get_type_hints)
@@ -22,7 +25,8 @@ def encode(value: Any, stem: Path | None = None) -> Any:
         return {name: item for name, item in data.items() if item is not ...}
     if isinstance(value, np.ndarray):
         with Path(f"{stem}.npy").open("wb") as file:
-            np.save(file, value, allow_pickle=False)
+            # Given the file itself, numpy writes through C's buffers, and hides why a write failed.
+            np.lib.format.write_array(SimpleNamespace(write=file.write), value, allow_pickle=False)
             file.flush()
             os.fsync(file.fileno())
         return ...
@@ -37,7 +41,7 @@ def decode(hint: Any, data: Any, stem: Path | None = None) -> Any:
         hint = hint.__value__
     kind, members = get_origin(hint) or hint, get_args(hint)
     if kind in (np.ndarray, NDArray):
-        return np.asarray(np.load(f"{stem}.npy", mmap_mode="c", allow_pickle=False))
+        return _mapped(Path(f"{stem}.npy"))
     if kind in (Union, UnionType):  # only ever `X | None`
         return None if data is None else decode(next(m for m in members if m is not NoneType), data, stem)
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(data, dict):
@@ -51,12 +55,10 @@ def decode(hint: Any, data: Any, stem: Path | None = None) -> Any:
 
 def write_json(path: Path, data: Any) -> None:
     """Replace the file in one step, so that a reader sees the old one or the new one."""
-    partial = path.with_name(f"{path.name}.partial")
-    with partial.open("w", encoding="utf-8") as file:
-        json.dump(data, file)
+    with replacing(path) as file:
+        file.write(json.dumps(data).encode())
         file.flush()
         os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def save(folder: Path, value: Any) -> None:
@@ -68,6 +70,13 @@ def save(folder: Path, value: Any) -> None:
 def load[T](folder: Path, kind: type[T]) -> T:
     """Read what `save` wrote. Arrays are mapped, so that only the parts in use cost time or memory."""
     return decode(kind, json.loads((folder / RECORD).read_bytes()), folder / "data")
+
+
+def _mapped(path: Path) -> np.ndarray:
+    try:
+        return np.asarray(np.lib.format.open_memmap(path, "c"))  # which refuses pickles
+    except (TokenError, SyntaxError) as error:
+        raise ValueError(f"{path.name} has no array's header") from error
 
 
 def _below(stem: Path | None, name: str) -> Path | None:

@@ -7,15 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from . import records
+from . import foreign, records
 from .arrays import Floats, Ints
 from .cameras import View
-from .errors import InputError
+from .errors import InputError, NewerFormatError
 from .objects import NONE, Bags, ObjectTree
 from .splats import Splats
 
 FORMAT = 1
 MANIFEST = "scene.json"
+LOCK = ".splatpick.lock"  # marks a folder as a scene's from the start of its first build, and is never removed
+BUILDS, STAGES, CORRECTIONS = "builds", "stages", "corrections"
+_DAMAGE = (ValueError, TypeError, LookupError, OverflowError, EOFError, RecursionError)
+_MISSING = (FileNotFoundError, IsADirectoryError, NotADirectoryError)
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class Sketch:
 
 
 def build_folder(directory: Path, uuid: str) -> Path:
-    return directory / "builds" / uuid
+    return directory / BUILDS / uuid
 
 
 def photo_path(folder: Path, view: int) -> Path:
@@ -81,12 +85,15 @@ def current_build(directory: Path) -> str:
     if not (directory / MANIFEST).is_file():
         raise InputError(f"{directory} holds no finished scene: build one there first.")
     try:
+        foreign.check_plain([directory / MANIFEST])
         manifest = json.loads((directory / MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
-            raise InputError(f"{directory} was built by a newer Splatpick (format {manifest['format']}): update yours.")
+            raise NewerFormatError(
+                f"{directory} was built by a newer Splatpick (format {manifest['format']}): update yours."
+            )
         if not re.fullmatch("[0-9a-f]{32}", manifest["build"]):
             raise ValueError("it names no build")
-    except (ValueError, KeyError, TypeError) as error:
+    except _DAMAGE as error:
         raise InputError(f"{directory / MANIFEST} is damaged ({error}): build the scene again.") from error
     return manifest["build"]
 
@@ -94,6 +101,29 @@ def current_build(directory: Path) -> str:
 def open_scene(directory: Path) -> Scene:
     folder = build_folder(directory, current_build(directory))
     try:
-        return records.load(folder, Scene)
-    except (ValueError, TypeError, EOFError, FileNotFoundError) as error:
+        check_links(directory, [folder, directory / CORRECTIONS])
+        scene = records.load(folder, Scene)
+        foreign.check_arrays(scene.splats, scene.object_ids, scene.tree, scene.bags, scene.upright)
+        foreign.check_views(scene.views)
+        if scene.uuid != folder.name:
+            raise ValueError("its build has another's ID")
+    except (*_DAMAGE, *_MISSING) as error:
         raise InputError(f"The scene in {directory} is damaged ({error}): build it again.") from error
+    return scene
+
+
+def check_links(directory: Path, folders: list[Path]) -> None:
+    """Raises ValueError if reading these folders of a scene, or writing its files, could reach outside it."""
+    foreign.check_plain([directory / BUILDS, directory / LOCK, *directory.glob("*.partial")], below=False)
+    foreign.check_plain(folders)
+
+
+def is_scene_folder(directory: Path) -> bool:
+    """Whether a build has written here. Other programs have a `scene.json` too, and copying may lose hidden files."""
+    if (directory / LOCK).exists():
+        return True
+    try:
+        current_build(directory)
+    except InputError as error:
+        return isinstance(error, NewerFormatError) and (directory / BUILDS).is_dir()
+    return True
