@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -14,9 +15,10 @@ def touch(root, *names):
 
 def test_photos_in_natural_order_without_clutter(tmp_path):
     photos = ["a/1.JPG", "a/2.v2.jpeg", "a/10.png", "b/1.JPG"]
-    clutter = ["Thumbs.db", ".DS_Store", "a/._1.JPG", "notes.txt", "masks/1.png", "__MACOSX/1.jpg"]
+    clutter = ["Thumbs.db", ".DS_Store", "a/._1.JPG", "a/scene.json", "masks/1.png", "__MACOSX/1.jpg"]
     scenes = ["done/scene.json", "done/builds/x/photos/0.png", "busy/.splatpick.lock", "busy/photos/0.png"]
     touch(tmp_path, *photos, *clutter, *scenes)
+    (tmp_path / "done/scene.json").write_text(json.dumps({"format": 1, "build": "0" * 32}))
     (tmp_path / "b/loop").symlink_to(tmp_path)
     assert PhotoIndex(tmp_path).paths == [tmp_path / name for name in photos]
 

@@ -1,6 +1,6 @@
 """Photos, a video, a COLMAP model or transforms.json in; placed, undistorted views out."""
 
 from .load import load_capture, read_views
-from .sources import fingerprint
+from .sources import fingerprint, fingerprint_of
 
-__all__ = ["fingerprint", "load_capture", "read_views"]
+__all__ = ["fingerprint", "fingerprint_of", "load_capture", "read_views"]

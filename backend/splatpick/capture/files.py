@@ -6,12 +6,14 @@ import unicodedata
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
+from splatpick.core import limits
+from splatpick.core.scene import is_scene_folder
+
 from .solves import Photo
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic", ".heif", ".avif", ".webp", ".bmp"}
 VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".mxf"}
 PHOTO_FOLDERS = ("images", "images_2", "images_4", "images_8")  # largest first
-SCENE_LOCK = ".splatpick.lock"
 # What archivers, file servers and other reconstruction tools leave beside the photos
 _BY_PRODUCTS = re.compile(r"__MACOSX|@eaDir|(masks?|depths?|normals?)(_\d+)?|thumbnails", re.IGNORECASE)
 
@@ -27,12 +29,13 @@ def list_files(folder: Path, suffixes: set[str]) -> list[Path]:
     seen: set[Path] = set()  # links can form a loop
     for parent, children, names in os.walk(folder, followlinks=True):
         here = Path(parent)
-        if here.resolve() in seen or (here != folder and ("scene.json" in names or SCENE_LOCK in names)):
+        if here.resolve() in seen or (here != folder and is_scene_folder(here)):
             children.clear()
             continue
         seen.add(here.resolve())
         children[:] = sorted(name for name in children if name[0] != "." and not _BY_PRODUCTS.fullmatch(name))
         found += [here / name for name in names if name[0] != "." and Path(name).suffix.lower() in suffixes]
+        limits.check_photos(len(found), folder)
     return sorted(filter(Path.is_file, found), key=lambda path: natural_key(path.as_posix()))
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,8 +10,10 @@ import pycolmap
 from PIL import Image
 from scipy.ndimage import map_coordinates
 
+from splatpick.core import limits
 from splatpick.core.arrays import Bools, Floats
 from splatpick.core.cameras import Camera, Lens, View
+from splatpick.core.errors import InputError
 
 # A pinhole picture grows without bound towards 90° off its axis, so a fisheye's is cut short. These are tangents.
 TRAINING_SLOPE = math.tan(math.radians(55))
@@ -24,7 +26,8 @@ def checked_lens(model: str, width: int, height: int, params: Sequence[float]) -
     if model not in pycolmap.CameraModelId.__members__ or model in ("INVALID", "EQUIRECTANGULAR"):
         raise ValueError(f"the camera model {model} is not supported")
     lens = Lens(model, width, height, tuple(params))
-    if min(width, height) < 1 or not np.isfinite(params).all() or not (camera := _colmap(lens)).verify_params():
+    sized = min(width, height) > 0 and width * height <= limits.PIXELS
+    if not sized or not np.isfinite(params).all() or not (camera := _colmap(lens)).verify_params():
         raise ValueError(f"the size or parameters of a {model} camera are wrong")
     if min(camera.focal_length_x, camera.focal_length_y) <= 0:
         raise ValueError("a focal length is not positive")
@@ -50,7 +53,10 @@ def undistorted_camera(lens: Lens, pose: tuple[float, ...]) -> Camera:
 
 def covering_camera(view: View) -> Camera:
     """A pinhole camera, at about the original photo's resolution, that sees all that the photo does."""
-    return replace(_circumscribed(view.lens), pose=view.camera.pose)
+    try:  # the view may come from a scene folder, which is opened without COLMAP
+        return replace(_circumscribed(checked_lens(*astuple(view.lens))), pose=view.camera.pose)
+    except ValueError as error:
+        raise InputError(f"The lens of {view.name} is damaged ({error}): build the scene again.") from error
 
 
 def undistort(image: Image.Image, view: View) -> Image.Image:

@@ -13,7 +13,7 @@ from splatpick.core.events import Notice, Reporter
 from splatpick.core.parallel import in_parallel
 from splatpick.core.scene import photo_path
 
-from . import colmap, lenses, solver, sources, transforms, video
+from . import colmap, lenses, solver, sources, transforms
 from .diagnosis import FEWEST_PHOTOS
 from .files import named, natural_key
 from .photos import UNREADABLE, read_photo
@@ -30,7 +30,9 @@ def load_capture(path: Path, folder: Path, max_side: int, report: Reporter) -> C
             case sources.Photos(index):
                 solve = solver.solve([named(path, photo) for photo in index.paths], path, scratch, report)
             case sources.Video(file):
-                solve = solver.solve(video.extract_frames(file, scratch, report), file, scratch, report)
+                from .video import extract_frames  # only here, as GPU hosts lack PyAV
+
+                solve = solver.solve(extract_frames(file, scratch, report), file, scratch, report)
             case sources.Colmap(models, index):
                 solve = colmap.read_solve(models, index, report)
             case sources.Transforms(file, index):

@@ -1,6 +1,7 @@
 """Decoding photos to 8-bit sRGB."""
 
 import io
+import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,16 +9,26 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
+from splatpick.core import limits
+from splatpick.core.errors import InputError
+
 pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = limits.PIXELS  # Pillow's own limit is below a 200 MP phone's
 
 # What Pillow and its plugins raise for a damaged file
 UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError)
 
 
 def photo_size(path: Path) -> tuple[int, int]:
-    """The size as stored, before any EXIF rotation."""
-    with Image.open(path) as image:
-        return image.size
+    """The size as stored, before any EXIF rotation. Refuses a photo that is too large to decode."""
+    try:
+        with (
+            warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),
+            Image.open(path) as image,
+        ):
+            return image.size
+    except (Image.DecompressionBombWarning, Image.DecompressionBombError):
+        raise InputError(f"{path} is past the limit of {limits.PIXELS // 10**6} megapixels: scale it down.") from None
 
 
 def camera_tags(path: Path) -> tuple[str, int | None]:

@@ -37,7 +37,7 @@ def solve(photos: list[Photo], origin: Path, scratch: Path, report: Reporter) ->
         raise InputError(
             f"{origin} holds too few readable photos ({len(by_name)}): take 20 or more around the subject."
         )
-    with _silenced():
+    with silenced():
         pycolmap.set_random_seed(SEED)
         _find_features(database, images, list(by_name), report)
         _match(database, list(by_name), scratch / "pairs.txt", report)
@@ -58,7 +58,7 @@ def _solve_of(reconstruction: pycolmap.Reconstruction, photos: dict[str, Photo],
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """Keep COLMAP's log off the terminal."""
     level = pycolmap.logging.minloglevel
     pycolmap.logging.minloglevel = int(pycolmap.logging.FATAL)
@@ -87,13 +87,18 @@ def _copy(number: int, photo: Photo, images: Path) -> str | None:
     return name
 
 
+def feature_options() -> pycolmap.FeatureExtractionOptions:
+    options = pycolmap.FeatureExtractionOptions(num_threads=THREADS)
+    options.sift.max_num_features = FEATURES
+    options.sift.peak_threshold = 0.004  # below the default, for plain surfaces
+    return options
+
+
 def _find_features(database: Path, images: Path, names: list[str], report: Reporter) -> None:
     pycolmap.Database.open(database).close()
     # Importing first numbers the images in order, whichever thread finishes first
     pycolmap.import_images(database, images, pycolmap.CameraMode.PER_FOLDER, sorted(names))
-    options = pycolmap.FeatureExtractionOptions(num_threads=THREADS)
-    options.sift.max_num_features = FEATURES
-    options.sift.peak_threshold = 0.004  # below the default, for plain surfaces
+    options = feature_options()
     for batch in tracked(list(batched(names, 4 * THREADS, strict=False)), "Finding features", report):
         pycolmap.extract_features(database, images, batch, extraction_options=options, device=pycolmap.Device.cpu)
 

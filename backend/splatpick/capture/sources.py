@@ -2,13 +2,16 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from splatpick.core.errors import InputError
+from splatpick.core.scene import is_scene_folder
 
 from . import colmap, transforms
-from .files import PHOTO_SUFFIXES, SCENE_LOCK, VIDEO_SUFFIXES, PhotoIndex, list_files
+from .files import PHOTO_SUFFIXES, VIDEO_SUFFIXES, PhotoIndex, list_files
+from .photos import UNREADABLE, photo_size
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def identify(path: Path) -> Photos | Video | Colmap | Transforms:
         if path.suffix.lower() in PHOTO_SUFFIXES:
             raise InputError(f"{path} is a single photo: choose the folder that holds all of them.")
         return Video(path)
-    if (path / SCENE_LOCK).exists() or ((path / "scene.json").exists() and (path / "builds").is_dir()):
+    if is_scene_folder(path):
         raise InputError(f"{path} is a scene folder: choose a folder of photos, and build into another one.")
     index = PhotoIndex(path)
     for name in ("transforms.json", "transforms_train.json"):
@@ -62,7 +65,7 @@ def identify(path: Path) -> Photos | Video | Colmap | Transforms:
 
 
 def fingerprint(path: Path) -> str:
-    """A hash that changes when a file of the capture does. It opens no photo."""
+    """A hash that changes when a file of the capture does. Refuses one past the limits, and decodes no photo."""
     match identify(path):
         case Photos(index):
             files = index.paths
@@ -72,6 +75,15 @@ def fingerprint(path: Path) -> str:
             files = [*index.paths, *(file for model in models for file in colmap.model_files(model))]
         case Transforms(file, index):
             files = transforms.listed_files(file, index)
+    for file in files:
+        if file.suffix.lower() in PHOTO_SUFFIXES:
+            with suppress(*UNREADABLE):  # it will be skipped by name
+                photo_size(file)
+    return fingerprint_of(files, path)
+
+
+def fingerprint_of(files: list[Path], path: Path) -> str:
+    """A hash of these files' sizes and times, and of their names below `path`."""
     digest = hashlib.sha256()
     for file in files:
         name = file.relative_to(path) if file != path and file.is_relative_to(path) else Path(file.name)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from plyfile import PlyData, PlyParseError
 
+from splatpick.core import limits
 from splatpick.core.arrays import Floats
 from splatpick.core.cameras import Lens
 from splatpick.core.errors import InputError
@@ -23,6 +24,7 @@ from .solves import Photo, Shot, Solve
 
 def listed_files(file: Path, index: PhotoIndex) -> list[Path]:
     with _contents(file) as data:
+        limits.check_photos(len(data["frames"]), file)
         photos = [photo.path for frame in data["frames"] if (photo := index.find(frame["file_path"]))]
         cloud = _cloud_path(file, data)
     return [file, *photos, *([cloud] if cloud and cloud.is_file() else [])]
