@@ -5,23 +5,47 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import snapshot_download
-from huggingface_hub.errors import LocalEntryNotFoundError
+from huggingface_hub.constants import HF_HUB_CACHE
+from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError, RepositoryNotFoundError
+from safetensors import SafetensorError, safe_open
 
-from .core.errors import SplatpickError
+from .core.errors import InputError, SplatpickError
 from .core.events import Progress, Reporter
 
 FILES = ["*.json", "*.txt", "*.safetensors"]  # never pickles
+OURS = ("timm/ViT-B-16-SigLIP2", "facebook/sam2.1-hiera-tiny", "facebook/sam-vit-base")
 
 
-def model_folder(name: str, report: Reporter) -> Path:
-    """The files of a Hugging Face repository."""
+def model_folder(name: str, report: Reporter, chosen: bool = False) -> Path:
+    """The files of a Hugging Face repository.
+
+    A stranger's scene may name any repository, so besides ours only one that the user has `chosen` is downloaded.
+    """
     try:
-        return Path(snapshot_download(name, allow_patterns=FILES, local_files_only=True))
+        folder = Path(snapshot_download(name, allow_patterns=FILES, local_files_only=True))
+    except HFValidationError:
+        raise InputError(f"{name!r} is no model's name: use a Hugging Face repository, such as {OURS[0]}.") from None
     except LocalEntryNotFoundError:  # a partial download too
-        return _download(name, report)
+        folder = None
+    if folder and _is_whole(folder):
+        return folder
+    if not (chosen or name in OURS):
+        raise InputError(f"The model {name} is not on this computer. If you trust it, run: splatpick fetch {name}")
+    folder = _download(name, report, again=folder is not None)
+    if not _is_whole(folder):
+        raise SplatpickError(f"The model {name} has no whole safetensors weights in {folder}: choose another one.")
+    return folder
 
 
-def _download(name: str, report: Reporter) -> Path:
+def _is_whole(folder: Path) -> bool:
+    """Opening weights checks their length, and reads only their header."""
+    try:
+        return bool([safe_open(file, "numpy") for file in folder.glob("*.safetensors")])
+    except (SafetensorError, OSError):
+        return False
+
+
+def _download(name: str, report: Reporter, again: bool) -> Path:
     from httpx2 import HTTPError
     from tqdm import tqdm
 
@@ -40,9 +64,14 @@ def _download(name: str, report: Reporter) -> Path:
                 report(Progress(stage, int(self.n) >> 20, (int(self.total) >> 20) + 1))
 
     try:
-        folder = Path(snapshot_download(name, allow_patterns=FILES, tqdm_class=Bar))
-    except (OSError, HTTPError) as error:
-        reason = str(error).splitlines()[0]
-        raise SplatpickError(f"Could not download the model {name}; its first use needs a network. {reason}") from error
+        folder = Path(snapshot_download(name, allow_patterns=FILES, tqdm_class=Bar, force_download=again))
+    except RepositoryNotFoundError:
+        raise InputError(f"There is no public model {name} on Hugging Face: check its name.") from None
+    except (OSError, HTTPError, ValueError, RuntimeError) as error:  # the last two from a forced download, and from Xet
+        reason = str(error).partition("\n")[0]
+        raise SplatpickError(
+            f"Could not download the model {name}: its first use needs a network, and room in {HF_HUB_CACHE}. "
+            f"Try again to go on. ({reason})"
+        ) from error
     report(Progress(stage, 1, 1))
     return folder
