@@ -1,0 +1,1 @@
+"""Making the splats that people already have searchable, with or without their photos."""
