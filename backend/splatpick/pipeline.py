@@ -6,22 +6,28 @@ from pathlib import Path
 
 import torch
 
-from .capture import fingerprint, load_capture
+from .adopt.align import align
+from .adopt.refine import gentle, refine
+from .adopt.renders import survey, survey_size
+from .capture import load_capture
 from .core.capture import Capture
 from .core.events import Notice, Reporter, silent
 from .core.grouping import Grouped, Grouping
 from .core.objects import Bags
 from .core.scene import Scene, open_scene
 from .core.splats import Splats
+from .formats import read_splats
 from .group.find import find_objects
 from .group.sam import load_segmenter
 from .group.settings import Masking, Tracking
 from .group.tracker import track_objects
+from .inputs import Source, check_inputs, weights_fingerprint
+from .models import model_folder
 from .precision import model_device
 from .presets import Preset, preset_named
 from .render.choose import choose_renderer
 from .search.bags import fill_bags
-from .stages import building_in
+from .stages import Stages, building_in
 from .train.phases import train_colour, train_groups
 from .train.photos import Photos
 from .upright import upright
@@ -36,33 +42,71 @@ def build(
     *,
     sam: str | None = None,
     clip: str | None = None,
+    splats: Path | None = None,
+    replace: bool = False,
 ) -> Scene:
     """Stages that an earlier build into `directory` finished with the same inputs are not run again.
 
-    `sam` and `clip` name other models than the preset's.
+    `capture` may be a splat file, and `splats` one to use instead of training colour. `sam` and `clip` name other
+    models than the preset's. Without `replace`, a scene that has corrections stays: that raises `CorrectionsError`.
     """
-    files = fingerprint(capture)
+    source, file = check_inputs(capture, splats)
     renderer, models = choose_renderer(device, report), model_device(device)
     preset = preset or ("full" if renderer.device.type == "cuda" else "standard")
     preset = (preset_named(preset) if isinstance(preset, str) else preset).with_models(sam, clip)
     side, masking, bagging = preset.side, preset.masking, preset.bagging
 
-    with building_in(directory, report) as stages:
-        posed = stages.run("views", Capture, (files, side), lambda to: load_capture(capture, to, side, report))
-        photos = Photos(stages.folders["views"], posed)
-        training = preset.training.for_photos(len(photos))
-        rough = stages.run("colour", Splats, training, lambda _: train_colour(photos, renderer, training, report))
+    with building_in(directory, report, replace) as stages:
+        _fetch_models(preset, report)
+        if file:
+            rough = read_splats(file.path, report)
+            photos = _views_for(rough, source, file, preset, stages, report)
+            training, train = gentle(preset.training), refine
+            stages.depend_on("training", training)
+        else:
+            photos = _place_photos(source, side, stages, report)
+            training, train = preset.training.for_photos(len(photos)), train_groups
+            rough = stages.run("colour", Splats, training, partial(train_colour, photos, renderer, training, report))
+        if masking.model.endswith(".pth"):
+            stages.depend_on("weights", weights_fingerprint(masking.model))
         masks = stages.run("masks", Grouping, masking, lambda _: _find_masks(photos, rough, masking, models, report))
-        train = partial(train_groups, photos, rough, masks, renderer, training, report)
-        grouped = stages.run("groups", Grouped, (), lambda _: train())
+        grouped = stages.run("groups", Grouped, (), partial(train, photos, rough, masks, renderer, training, report))
         bags = stages.run("bags", Bags, bagging, partial(fill_bags, photos, grouped, masks, bagging, models, report))
 
-        standing = upright(photos.cameras, grouped.splats, photos.depth)
-        scene = Scene(_uuid(grouped, bags), grouped.splats, grouped.object_ids, masks.tree, bags, posed.views, standing)
-        stages.publish(scene, [stages.folders["views"] / "photos", stages.folders["bags"] / "thumbnails"])
+        views, standing = photos.capture.views, upright(photos.cameras, grouped.splats, photos.depth)
+        scene = Scene(_uuid(grouped, bags), grouped.splats, grouped.object_ids, masks.tree, bags, views, standing)
+        stages.publish(scene, [photos.folder / "photos", stages.folders["bags"] / "thumbnails"])
     if not len(scene.tree):
         report(Notice("No object was found in two photos or more, so there is nothing to search for.", warning=True))
     return open_scene(directory)
+
+
+def _fetch_models(preset: Preset, report: Reporter) -> None:
+    """Before any work, so that a missing network or a mistyped name costs no training."""
+    for name in preset.masking.model, preset.bagging.model:
+        if name.endswith(".pth"):
+            weights_fingerprint(name)
+        else:
+            model_folder(name, report, chosen=True)
+
+
+def _place_photos(capture: Source, side: int, stages: Stages, report: Reporter) -> Photos:
+    load = partial(load_capture, capture.path, max_side=side, report=report)
+    posed = stages.run("views", Capture, (capture.fingerprint, side), load)
+    return Photos(stages.folders["views"], posed)
+
+
+def _views_for(
+    splats: Splats, capture: Source, file: Source, preset: Preset, stages: Stages, report: Reporter
+) -> Photos:
+    """The capture's photos, moved into the splats' coordinates. Without photos, renders stand in."""
+    if capture is not file:
+        photos = _place_photos(capture, preset.side, stages, report)
+        aligned = stages.run("aligned", Capture, file.fingerprint, lambda _: align(photos, splats, file.path, report))
+        return Photos(photos.folder, aligned)
+    size = survey_size(preset.bagging.views, preset.side)
+    rendered = stages.run("renders", Capture, (file.fingerprint, size), partial(survey, splats, *size, report))
+    return Photos(stages.folders["renders"], rendered)
 
 
 def _find_masks(

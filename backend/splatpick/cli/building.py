@@ -1,10 +1,12 @@
 """Commands that build a scene."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..core.errors import CorrectionsError
 from .common import OutputFolder, conclude, search
 
 SAMPLE = Path(__file__).parent.parent / "sample"
@@ -28,24 +30,51 @@ def demo(output: OutputFolder = Path("splatpick-demo")) -> None:
 
 @app.command()
 def build(
-    capture: Annotated[Path, typer.Argument(help="Photos, a video, a COLMAP model or transforms.json.")],
+    capture: Annotated[
+        Path,
+        typer.Argument(help="Photos, a video, a COLMAP model, transforms.json, or splats (PLY, SPZ, SOG, .splat)."),
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="SCENE", help="The scene's folder.")],
     preset: Annotated[
         str | None, typer.Option(help="draft, standard (a CPU's default), full (a GPU's) or paper.")
+    ] = None,
+    splats: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Splats of this capture, to use instead of training new ones.")
     ] = None,
     device: Annotated[str, typer.Option(help="auto, cuda or cpu.")] = "auto",
     sam: Annotated[
         str | None, typer.Option(help="A SAM 1 or 2 repository on Hugging Face, or a SAM 1 .pth file.")
     ] = None,
     clip: Annotated[str | None, typer.Option(help="An open_clip repository on Hugging Face.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Do not ask before replacing a corrected scene.")] = False,
 ) -> None:
-    """Train splats grouped into objects. Run it again to resume."""
-    from ..capture import fingerprint
+    """Train splats grouped into objects, or group those of a file. Run it again to resume."""
+    from ..inputs import check_inputs
+
+    check_inputs(capture, splats)  # refuses what it can before torch's slow import
+    from .. import pipeline
     from ..terminal import progress_bars
 
-    fingerprint(capture)  # refuses a wrong path before torch's slow import
-    from .. import pipeline
+    try:
+        with progress_bars() as report:
+            scene = pipeline.build(
+                capture, output, preset, device, report, sam=sam, clip=clip, splats=splats, replace=replace
+            )
+    except CorrectionsError:
+        question = f"The scene in {output} has corrections, which will not fit a new build. Replace it?"
+        if not (sys.stdin.isatty() and typer.confirm(question, err=True)):
+            raise
+        build(capture, output, preset, splats, device, sam, clip, replace=True)
+    else:
+        print(f"Built {output}: {len(scene.splats):,} splats, {len(scene.tree)} objects and parts")
+
+
+@app.command()
+def fetch(models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Hugging Face repositories.")]) -> None:
+    """Download models, for use without a network or by a scene that someone else built."""
+    from ..models import model_folder
+    from ..terminal import progress_bars
 
     with progress_bars() as report:
-        scene = pipeline.build(capture, output, preset, device, report, sam=sam, clip=clip)
-    print(f"Built {output}: {len(scene.splats):,} splats, {len(scene.tree)} objects and parts")
+        folders = [model_folder(name, report, chosen=True) for name in models]
+    print(*folders, sep="\n")
