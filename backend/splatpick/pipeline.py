@@ -22,6 +22,7 @@ from .group.sam import load_segmenter
 from .group.settings import Masking, Tracking
 from .group.tracker import track_objects
 from .inputs import Source, check_inputs, weights_fingerprint
+from .loading import loaded
 from .models import model_folder
 from .precision import model_device
 from .presets import Preset, preset_named
@@ -112,7 +113,7 @@ def _views_for(
 def _find_masks(
     photos: Photos, splats: Splats, settings: Masking | Tracking, device: torch.device, report: Reporter
 ) -> Grouping:
-    segmenter = load_segmenter(settings.model, settings.side, device, report)
+    segmenter = loaded(load_segmenter, settings.model, settings.side, device, report=report)
     if isinstance(settings, Tracking):
         return track_objects(photos, splats, segmenter, settings, report)
     return find_objects(photos, splats, segmenter, settings, report)

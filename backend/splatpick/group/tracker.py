@@ -1,6 +1,5 @@
 """The grouping stage as published: a point grid finds masks, and SAM 2's video tracker carries them along."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..core.events import Reporter, tracked
 from ..core.grouping import Grouping
 from ..core.objects import NONE, ObjectTree
 from ..core.splats import Splats
+from ..loading import loaded
 from ..models import model_folder
 from ..precision import model_dtype
 from ..train.photos import Photos
@@ -26,18 +26,24 @@ CLASSES = 255
 PART = 10  # a mask inside one that is less than this many times its size is a part of it, and left out
 
 
-class VideoTracker:
-    def __init__(self, folder: Path, side: int, device: torch.device) -> None:
-        from transformers import Sam2VideoConfig, Sam2VideoInferenceSession, Sam2VideoModel
+def _video_model(name: str, side: int, device: torch.device, report: Reporter) -> Any:
+    from transformers import Sam2VideoConfig, Sam2VideoModel
 
-        config: Any = Sam2VideoConfig.from_pretrained(folder)
-        config.image_size = config.prompt_encoder_config.image_size = side
-        config.memory_attention_rope_feat_sizes = [side // 16] * 2
-        config.vision_config.backbone_feature_sizes = [[side // stride] * 2 for stride in (4, 8, 16)]
-        self.side, dtype = side, model_dtype(device)
-        self.model: Any = Sam2VideoModel.from_pretrained(folder, config=config, dtype=dtype).eval()
-        self.model.to(device)
-        self.session = Sam2VideoInferenceSession(inference_device=device, dtype=dtype)
+    folder = model_folder(name, report)
+    config: Any = Sam2VideoConfig.from_pretrained(folder)
+    config.image_size = config.prompt_encoder_config.image_size = side
+    config.memory_attention_rope_feat_sizes = [side // 16] * 2
+    config.vision_config.backbone_feature_sizes = [[side // stride] * 2 for stride in (4, 8, 16)]
+    model: Any = Sam2VideoModel.from_pretrained(folder, config=config, dtype=model_dtype(device))
+    return model.eval().to(device)
+
+
+class VideoTracker:
+    def __init__(self, name: str, side: int, device: torch.device, report: Reporter) -> None:
+        from transformers import Sam2VideoInferenceSession
+
+        self.side, self.model = side, loaded(_video_model, name, side, device, report=report)
+        self.session = Sam2VideoInferenceSession(inference_device=device, dtype=model_dtype(device))
 
     @torch.inference_mode()
     def follow(self, frame: int, photo: Image.Image, new: list[Bools]) -> Floats:
@@ -64,7 +70,7 @@ def track_objects(
     if not isinstance(segmenter, Sam1):
         raise InputError(f"The paper's point grid needs SAM 1, and {settings.model} is SAM 2.")
     grid = SamAutomaticMaskGenerator(segmenter.model, settings.grid, points_per_batch=segmenter.batch)
-    tracker = VideoTracker(model_folder(settings.tracker, report), settings.side, segmenter.device)
+    tracker = VideoTracker(settings.tracker, settings.side, segmenter.device, report)
     views, seen = list(range(len(photos))), np.empty((len(photos), len(splats)), np.float32)
     masks: list[dict[int, Mask]] = [{} for _ in range(CLASSES)]
     for view in tracked(views, "Tracking objects", report):

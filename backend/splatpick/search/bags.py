@@ -14,6 +14,7 @@ from ..core.grouping import Grouped, Grouping
 from ..core.objects import NONE, Bags, ObjectTree, Traits
 from ..core.parallel import in_parallel
 from ..core.scene import thumbnail_path
+from ..loading import loaded
 from ..render.stills import id_picture
 from ..train.photos import Photos
 from .crops import cut_out, patch_of
@@ -54,7 +55,7 @@ def fill_bags(
     """Also writes each object's thumbnail into `folder`."""
     plan = (_every_mask if settings.published else _best_views)(photos, grouped, grouping, settings, report)
     offsets = np.searchsorted([shot.node for shot in plan.shots], np.arange(len(grouping.tree) + 1))
-    tower, photo = VisionTower(settings.model, device, report), lru_cache(1)(photos.image)
+    tower, photo = loaded(VisionTower, settings.model, device, report=report), lru_cache(1)(photos.image)
     embeddings = np.empty((len(plan.shots), tower.dimensions), np.float32)
     thumbnail_path(folder, 0).parent.mkdir(exist_ok=True)
     by_photo = sorted(range(len(plan.shots)), key=lambda row: plan.shots[row].view)
