@@ -210,7 +210,7 @@ XYZ = [f"property float {axis}" for axis in "xyz"]
         ("a.ply", header("element vertex 0", "property float scale_0"), "holds no splats"),
         ("a.ply", header("element vertex 1", "property float scale_0") + bytes(4), "lacks"),
         ("a.ply", b"<html>Not found</html>", "no PLY header"),
-        ("a.spz", gzip.compress(struct.pack("<4sII4B", b"NGSP", 3, 10**6, 3, 12, 0, 0)), "promises 1,000,000 splats"),
+        ("a.spz", gzip.compress(struct.pack("<4sII4B", b"NGSP", 3, 10**6, 3, 12, 0, 0)), "too small"),
         ("a.spz", struct.pack("<4sII4B", b"NGSP", 4, limits.SPLATS + 1, 3, 12, 0, 0), "the limit is"),
         ("a.spz", struct.pack("<4sII4B", b"NGSP", 5, 1, 3, 12, 0, 0), "SPZ version 5"),
         ("a.sog", sog_of(limits.SPLATS + 1), "the limit is"),

@@ -1,4 +1,7 @@
-"""The 3DGS PLY, in any order and encoding, and PlayCanvas's compressed one."""
+"""The 3DGS PLY, in any order and encoding, and PlayCanvas's compressed one.
+
+gsply reads neither ASCII, nor other orders, nor the compressed files from before colours had ranges.
+"""
 
 import io
 import re
@@ -11,7 +14,8 @@ from plyfile import PlyData, PlyListProperty
 from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.splats import SH_DC, Splats
-from .unpack import between, bit_fields, sigmoid, with_largest
+from ..core.spz import OTHERS
+from .decoded import sigmoid
 
 LONGEST_HEADER = 1 << 18
 FLAT = 1e-4  # a 2DGS splat's thickness, as a share of its width
@@ -81,15 +85,19 @@ def _compressed(tables: dict[str, np.ndarray]) -> Splats:
     owners = np.arange(len(rows)) // CHUNK
 
     def shares(name: str, *widths: int) -> Floats:
-        return bit_fields(rows[f"packed_{name}"], *widths) / (2 ** np.array(widths, np.float32) - 1)
+        """Bit fields, from the highest down, each from 0 to 1."""
+        shifts, tops = np.cumsum((0, *widths[:0:-1]))[::-1].astype(np.uint32), (1 << np.array(widths, np.uint32)) - 1
+        return (rows[f"packed_{name}"][:, None] >> shifts & tops) / tops.astype(np.float32)
 
     def ranged(values: Floats, *names: str) -> Floats:
         low, high = (_columns(chunks, *(f"{end}_{name}" for name in names))[owners] for end in ("min", "max"))
-        return between(low, high, values)
+        return (low + (high - low) * values).astype(np.float32)
 
     means = ranged(shares("position", 11, 10, 11), *"xyz")
     scales = np.exp(ranged(shares("scale", 11, 10, 11), "scale_x", "scale_y", "scale_z"))
-    quats = with_largest(2 * shares("rotation", 10, 10, 10) - 1, rows["packed_rotation"] >> 30)
+    smallest = (2 * shares("rotation", 10, 10, 10) - 1) * 0.5**0.5  # the top two bits say which part is left out
+    quats = np.repeat(np.sqrt(np.maximum(0, 1 - (smallest**2).sum(1, keepdims=True))), 4, axis=1)
+    np.put_along_axis(quats, OTHERS[rows["packed_rotation"] >> 30], smallest, 1)
     rgba = shares("color", 8, 8, 8, 8)
     colours = ranged(rgba[:, :3], *"rgb") if "min_r" in (chunks.dtype.names or ()) else rgba[:, :3]
     rest = (_rest(tables["sh"]) + 0.5) / 32 - 4 if "sh" in tables else np.empty((len(rows), 0))

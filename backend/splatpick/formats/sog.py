@@ -1,4 +1,4 @@
-"""PlayCanvas's SOG: `meta.json` and a WebP picture for each attribute, in a zip file or a folder."""
+"""PlayCanvas's SOG: `meta.json` and a WebP picture for each attribute, in a zip file or a folder. gsply decodes it."""
 
 import json
 import operator
@@ -8,18 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
-from ..core.arrays import Floats, Pixels
 from ..core.errors import InputError
 from ..core.splats import Splats
-from .unpack import between, sigmoid, with_largest
+from .decoded import from_gsply
 
 META = "meta.json"
 LONGEST_META = 1 << 20
 ATTRIBUTES = ("means", "quats", "scales", "sh0", "shN")
-PALETTE, PER_ROW = 1 << 16, 64  # sets of harmonics at most, and in each row of their picture
+PALETTE = 15 << 16  # pixels of the harmonics' palette, at most
 
 type Folder = Path | zipfile.Path
 
@@ -35,9 +33,7 @@ def is_unpacked(path: Path) -> bool:
 
 def files(path: Path) -> list[Path]:
     with _opened(path) as (folder, meta):
-        if not isinstance(folder, Path):
-            return [path]
-        return [folder / META, *(folder / _name(n) for key in ATTRIBUTES if key in meta for n in meta[key]["files"])]
+        return [folder / name for name in (META, *_pictures(meta))] if isinstance(folder, Path) else [path]
 
 
 def count(path: Path) -> int:
@@ -46,28 +42,23 @@ def count(path: Path) -> int:
 
 
 def read(path: Path) -> Splats:
+    from gsply import sogread  # takes longer to import than a refusal may
+
     with _opened(path) as (folder, meta):
-        number = _count(meta)
+        _check(folder, meta)
+    return from_gsply(sogread(path))
 
-        def texels(attribute: str, index: int = 0) -> Pixels:
-            pixels = _picture(folder, meta[attribute]["files"][index], number).reshape(-1, 4)
-            if len(pixels) < number:
-                raise EOFError(f"it promises {number:,} splats, but its pictures hold fewer")
-            return pixels[:number]
 
-        logs = _ranged(meta["means"], (texels("means") + 256 * texels("means", 1).astype(np.float32))[:, :3] / 65535)
-        turns, rgba = texels("quats"), texels("sh0")
-        quats = with_largest(turns[:, :3] / 127.5 - 1, turns[:, 3] & 3)
-        scales = np.exp(_values(meta["scales"], texels("scales")[:, :3]))
-        colours = _values(meta["sh0"], rgba)
-        sh = colours[:, None, :3]
-        if "shN" in meta:
-            palette = _picture(folder, meta["shN"]["files"][0], 15 * PALETTE)[..., :3]
-            palette = palette.reshape(PER_ROW * len(palette), -1, 3)
-            labels = texels("shN", 1).view("<u2")[:, 0]
-            sh = np.concatenate([sh, _values(meta["shN"], palette)[labels]], 1)
-    opacities = rgba[:, 3] / 255 if "codebook" in meta["sh0"] else sigmoid(colours[:, 3])
-    return Splats(np.sign(logs) * np.expm1(np.abs(logs)), quats, scales, opacities, sh)
+def _check(folder: Folder, meta: dict[str, Any]) -> None:
+    """gsply decodes pictures of any size, and looks into these tables without minding their ends."""
+    for name in _pictures(meta):
+        with (folder / name).open("rb") as file, Image.open(file, formats=["WEBP"]) as picture:
+            if picture.width * picture.height > 4 * _count(meta) + PALETTE:  # writers round the sides up
+                raise ValueError(f"{name} is too large for its splats")
+    for attribute, channels in ("scales", 3), ("sh0", 4):
+        lengths = {"codebook": 256} if "version" in meta else {"mins": channels, "maxs": channels}
+        if any(len(meta[attribute][table]) < length for table, length in lengths.items()):
+            raise ValueError(f"its table of {attribute} is too short")
 
 
 @contextmanager
@@ -75,7 +66,7 @@ def _opened(path: Path) -> Iterator[tuple[Folder, dict[str, Any]]]:
     def described(folder: Folder) -> tuple[Folder, dict[str, Any]]:
         with (folder / META).open("rb") as file:
             meta = dict(json.loads(file.read(LONGEST_META)))
-        if meta.get("version", 1) not in (1, 2):
+        if meta.get("version", 2) != 2:  # the first has no number
             raise InputError(f"{path} is SOG version {meta['version']}, and only 1 and 2 are read: export it as a PLY.")
         return folder, meta
 
@@ -87,29 +78,11 @@ def _opened(path: Path) -> Iterator[tuple[Folder, dict[str, Any]]]:
 
 
 def _count(meta: dict[str, Any]) -> int:
-    return operator.index(meta["count"] if "count" in meta else meta["means"]["shape"][0])
+    return operator.index(meta["count"] if "version" in meta else meta["means"]["shape"][0])
 
 
-def _name(name: str) -> str:
-    if Path(name).name != name:
-        raise ValueError(f"{name} lies outside it")
-    return name
-
-
-def _picture(folder: Folder, name: str, needed: int) -> Pixels:
-    """(H, W, 4). Writers round the sides up, but one far larger than needed is not decoded."""
-    with (folder / _name(name)).open("rb") as file, Image.open(file, formats=["WEBP", "PNG"]) as picture:
-        if picture.width * picture.height > 4 * needed + (1 << 16):
-            raise ValueError(f"{name} is too large for its splats")
-        return np.array(picture.convert("RGBA"))
-
-
-def _values(attribute: dict[str, Any], codes: Pixels) -> Floats:
-    """Version 2 looks bytes up, and version 1 spreads them over a range."""
-    if "codebook" in attribute:
-        return np.array(attribute["codebook"], np.float32)[codes]
-    return _ranged(attribute, codes / np.float32(255))
-
-
-def _ranged(attribute: dict[str, Any], shares: Floats) -> Floats:
-    return between(np.array(attribute["mins"], np.float32), np.array(attribute["maxs"], np.float32), shares)
+def _pictures(meta: dict[str, Any]) -> list[str]:
+    names = [name for attribute in ATTRIBUTES if attribute in meta for name in meta[attribute]["files"]]
+    if outside := [name for name in names if Path(name).name != name]:
+        raise ValueError(f"{outside[0]} lies outside it")
+    return names
