@@ -4,6 +4,7 @@
 """Pack the Blender extension: `uv run build.py` writes dist/splatpick-VERSION.zip."""
 
 import argparse
+import hashlib
 import os
 import subprocess
 import tempfile
@@ -43,6 +44,10 @@ def pack(folder: Path) -> Path:
             # Not among the manifest's wheels, which Blender would install into its own Python.
             archive.write(wheel, f"wheels/{wheel.name}")
             archive.write(ROOT / "constraints.txt", "constraints.txt")
+            archive.write(ROOT / ".python-version", "python-version.txt")
+            # An installed engine keeps a copy of this, and so shows whether it is the one that the add-on wants.
+            parts = wheel, ROOT / "constraints.txt", ROOT / ".python-version"
+            archive.writestr("engine.sha256", hashlib.sha256(b"".join(map(Path.read_bytes, parts))).hexdigest())
     return path
 
 

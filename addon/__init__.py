@@ -2,29 +2,24 @@
 
 import bpy
 
-from . import editing, engine, operators, panels, results, settings
+from . import editing, handlers, highlight, operators, panels, preferences, results, settings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (*settings.CLASSES, *operators.CLASSES, *panels.CLASSES)
+    (*preferences.CLASSES, *settings.CLASSES, *results.CLASSES, *operators.CLASSES, *panels.LISTS, *panels.CLASSES)
 )
-
-
-@bpy.app.handlers.persistent
-def _let_go(*_: object) -> None:
-    engine.stop()
-    results.clear()
+_ATTACHED = settings, results, highlight, handlers
 
 
 def register() -> None:
     _register_classes()
-    settings.attach()
+    for module in _ATTACHED:
+        module.attach()
     editing.register()
-    bpy.app.handlers.load_pre.append(_let_go)
 
 
 def unregister() -> None:
-    _let_go()
-    bpy.app.handlers.load_pre.remove(_let_go)
+    handlers.let_go()
     editing.unregister()
-    settings.detach()
+    for module in reversed(_ATTACHED):
+        module.detach()
     _unregister_classes()

@@ -1,77 +1,48 @@
 """A running `splatpick serve` and its jobs. Knows nothing of bpy, so its thread cannot touch it."""
 
 import os
-import subprocess
-import threading
+import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import count
-from queue import Empty, SimpleQueue
+from pathlib import Path
 
-from .core import answers, errors, events, messages
+from .children import Child
+from .core import errors, events, messages
+from .work import CancelledError, Work
 
-GRACE = 3.0  # seconds that the server gets to end by itself
+__all__ = ["CancelledError", "Client", "Job"]
+
+KILLED = -9
 
 
-@dataclass
-class Job:
+class Job(Work):
     """One request. Its fields change only within calls on it or on its client."""
 
-    client: "Client"
-    number: int
-    request: messages.Request
-    progress: events.Progress | None = None
-    notices: list[events.Notice] = field(default_factory=list)
-    outcome: messages.Outcome | None = None
+    def __init__(self, client: "Client", number: int, request: messages.Request) -> None:
+        super().__init__()
+        self.client, self.number, self.request = client, number, request
 
-    def done(self, timeout: float = 0) -> bool:
-        """Take in the engine's news, waiting up to `timeout` seconds for some."""
-        self.client.receive(timeout if self.outcome is None else 0)
-        return self.outcome is not None
+    def receive(self, timeout: float) -> None:
+        self.client.receive(timeout)
 
     def cancel(self) -> None:
         if self.outcome is None:
             self.client.send(self.number, messages.Cancel())
 
-    def result[T](self, kind: type[T]) -> T:
-        """Wait for the outcome, which should be of this kind. Raises SplatpickError if it is not."""
-        try:
-            while not self.done(timeout=0.1):
-                pass
-        finally:
-            self.cancel()  # on Ctrl+C
-        if isinstance(self.outcome, kind):
-            return self.outcome
-        if isinstance(self.outcome, messages.Failure):
-            bad_input = self.outcome.status == errors.InputError.status
-            raise (errors.InputError if bad_input else errors.SplatpickError)(self.outcome.text)
-        raise CancelledError("Cancelled. Building again resumes from the last finished stage.")
-
-
-class CancelledError(errors.SplatpickError):
-    """The job was cancelled, or the engine was stopped under it."""
-
 
 class Client:
     def __init__(self, executable: str, environment: Mapping[str, str] = os.environ) -> None:
         try:
-            self.process = subprocess.Popen(
-                [executable, "serve"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,  # until the server has its log, this is where it says why it cannot start
-                env=environment,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
+            self._child = Child([executable, "serve"], environment)
         except OSError as error:
             raise errors.SplatpickError(f"Could not start the engine at {executable}: {error.strerror}.") from error
-        self.executable = executable
+        self.process = self._child.process
+        self.executable, self.environment = executable, environment
         self.jobs: dict[int, Job] = {}  # those without an outcome
         self._numbers = count(messages.NO_JOB + 1)
-        self._lines: SimpleQueue[bytes | None] = SimpleQueue()  # None follows the last
-        self._clue = ""  # where to look if the server dies
-        threading.Thread(target=self._read, daemon=True).start()
+        self._clue = ""  # what it last printed that was no message
+        self._log: Path | None = None
 
     @property
     def alive(self) -> bool:
@@ -85,43 +56,33 @@ class Client:
         return job
 
     def send(self, job: int, request: messages.Request) -> None:
-        assert self.process.stdin
-        with suppress(OSError):  # the server has died, which `receive` reports
-            self.process.stdin.write(messages.dump(messages.Message(job, request)))
-            self.process.stdin.flush()
+        self._child.send(messages.dump(messages.Message(job, request)))
 
     def receive(self, timeout: float = 0) -> None:
         """Hand the lines that have arrived to their jobs, waiting up to `timeout` seconds for the first."""
-        with suppress(Empty):
-            line = self._lines.get(timeout=timeout)
-            while line is not None:
-                self._take(line)
-                line = self._lines.get_nowait()
-            self.close(messages.Failure(f"The engine stopped with status {self._end()}. {self._clue}".strip()))
+        for line in self._child.lines(timeout):
+            self._take(line)
+        if self._child.silent:
+            self.close(messages.Failure(self._last_words()))
 
     def close(self, outcome: messages.Outcome | None = None) -> None:
         """End the server, and with it every job."""
-        self._end()
+        self._child.end()
         for job in self.jobs.values():
             job.outcome = outcome or messages.Cancelled()
         self.jobs.clear()
 
-    def _end(self) -> int:
-        assert self.process.stdin
-        with suppress(OSError):
-            self.process.stdin.close()
-        try:
-            return self.process.wait(GRACE)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            return self.process.wait()
-
-    def _read(self) -> None:
-        assert self.process.stdout
-        with self.process.stdout as lines:
-            for line in lines:
-                self._lines.put(line)
-        self._lines.put(None)
+    def _last_words(self) -> str:
+        status = self._child.end()
+        why = "It was killed, perhaps for lack of memory." if status == KILLED else self._clue
+        if self._log:
+            with suppress(OSError):
+                faults = re.findall(
+                    r"^(?:Fatal Python error|\w*Error): .*", self._log.read_text("utf-8", "replace"), re.M
+                )
+                why = why or "".join(faults[-1:])
+            why = f"{why} Its log is {self._log}".strip()
+        return f"The engine stopped with status {status}. {why}".strip()
 
     def _take(self, line: bytes) -> None:
         try:
@@ -129,17 +90,15 @@ class Client:
         except messages.VersionError as error:
             self.close(messages.Failure(str(error)))
             return
-        except messages.MessageError:
+        except messages.MessageError:  # until the server has its log, this is how it says why it cannot start
             self._clue = line.decode(errors="replace").strip() or self._clue
             return
         job = self.jobs.get(message.job)
         match message.body:
             case messages.Ready(log):
-                self._clue = f"Its log is {log}"
-            case events.Progress() as progress if job:
-                job.progress = progress
-            case events.Notice() as notice if job:
-                job.notices.append(notice)
-            case messages.Built() | answers.Answer() | messages.Cancelled() | messages.Failure() as outcome if job:
+                self._log = Path(log)
+            case events.Progress() | events.Notice() | events.Preview() as event if job:
+                job.hear(event)
+            case outcome if job and isinstance(outcome, messages.OUTCOMES):
                 job.outcome = outcome
                 del self.jobs[job.number]

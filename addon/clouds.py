@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, PointCloud
 
-from .core import arrays, splats
+from .core import arrays, look, splats
 
 type Attribute = Any  # the stubs give `data` only to its subclasses
 
@@ -15,6 +15,7 @@ SPLAT_ID = "splat_id"
 OBJECT_ID = "object_id"
 BASE = "radiance:base"  # the first harmonic, and opacity
 BANDS = [f"radiance:sh_{k}" for k in range(15)]
+SHIFTS, GAINS = "look_shifts", "look_gains"  # the `Look` that the other attributes include, if any
 NATIVE = bpy.app.version >= (5, 3)  # whether Blender draws splats itself
 
 # By attribute type: the field that holds it without loss, the dtype that Blender copies in one go, and its width.
@@ -40,11 +41,14 @@ def of(target: Object) -> PointCloud:
     return cast(PointCloud, target.data)
 
 
-def create(name: str, source: splats.Splats, object_ids: arrays.Ints) -> PointCloud:
+def create(name: str, source: splats.Splats, object_ids: arrays.Ints, fitted: look.Look | None = None) -> PointCloud:
     cloud = bpy.data.pointclouds.new(name)
     cloud.resize(len(source))
     if NATIVE:
         cloud.type = "GAUSSIAN_SPLAT"
+    if fitted:
+        put(cloud, SHIFTS, "FLOAT_VECTOR", fitted.shifts)
+        put(cloud, GAINS, "FLOAT_VECTOR", fitted.gains)
     store(cloud, source)
     put(cloud, SPLAT_ID, "INT", np.arange(len(source), dtype=np.int32))
     put(cloud, OBJECT_ID, "INT", object_ids)
@@ -53,6 +57,8 @@ def create(name: str, source: splats.Splats, object_ids: arrays.Ints) -> PointCl
 
 def store(cloud: PointCloud, source: splats.Splats) -> None:
     """Write splats over a cloud of as many points, and keep its other attributes. The inverse of `to_splats`."""
+    if fitted := _look_of(cloud):
+        source = fitted.applied(source)
     put(cloud, "position", "FLOAT_VECTOR", source.means)
     put(cloud, "scale", "FLOAT_VECTOR", source.scales)
     put(cloud, "rotation", "QUATERNION", source.quats)
@@ -76,7 +82,13 @@ def to_splats(cloud: PointCloud) -> splats.Splats:
     for k, name in enumerate(BANDS[: count - 1], 1):
         _as_items(sh)[:, k] = _as_items(read(attributes[name], band))
     means, quats, scales = (read(attributes[name]) for name in ("position", "rotation", "scale"))
-    return splats.Splats(means, quats, scales, base[:, 3].copy(), sh)
+    drawn = splats.Splats(means, quats, scales, base[:, 3].copy(), sh)
+    return (-fitted).applied(drawn) if (fitted := _look_of(cloud)) else drawn
+
+
+def column(cloud: PointCloud, name: str) -> arrays.Ints:
+    """(N,) an attribute of whole numbers."""
+    return read(cloud.attributes[name]).ravel().astype(np.int32, copy=False)
 
 
 def put(cloud: PointCloud, name: str, kind: Any, values: np.ndarray) -> None:
@@ -109,6 +121,30 @@ def split(cloud: PointCloud, groups: Sequence[arrays.Ints]) -> list[PointCloud]:
     return pieces
 
 
+def subset(cloud: PointCloud, rows: arrays.Ints) -> PointCloud:
+    """A new cloud with copies of these points."""
+    piece = cloud.copy()
+    piece.resize(len(rows))
+    for attribute in cloud.attributes:
+        write(piece.attributes[attribute.name], read(attribute).take(rows, axis=0))
+    return piece
+
+
+def append(cloud: PointCloud, other: PointCloud, rows: arrays.Ints, shift: arrays.Floats) -> None:
+    """Add copies of another cloud's points, moved by `shift`. An attribute that one of them lacks is zero there."""
+    kinds = {attribute.name: attribute.data_type for attribute in (*other.attributes, *cloud.attributes)}
+    count = len(cloud.points)
+    cloud.resize(count + len(rows))
+    for name, kind in kinds.items():
+        attribute = cloud.attributes.get(name) or cloud.attributes.new(name, kind, "POINT")
+        values, source = read(attribute), other.attributes.get(name)
+        values[count:] = read(source)[rows] if source and source.data_type == kind else b"" if kind == "STRING" else 0
+        if name == "position":
+            values[count:] += shift
+        write(attribute, values)
+    cloud.update_tag()
+
+
 def read(attribute: Attribute, out: np.ndarray | None = None) -> np.ndarray:
     """The attribute's values, (N, width)."""
     values = _empty(attribute) if out is None else out
@@ -126,6 +162,13 @@ def write(attribute: Attribute, values: np.ndarray) -> None:
     else:
         field, dtype, _ = LAYOUTS[attribute.data_type]
         attribute.data.foreach_set(field, np.ascontiguousarray(values, dtype).ravel())
+
+
+def _look_of(cloud: PointCloud) -> look.Look | None:
+    attributes = cloud.attributes
+    if SHIFTS in attributes and GAINS in attributes:
+        return look.Look(read(attributes[SHIFTS]), read(attributes[GAINS]))
+    return None
 
 
 def _empty(attribute: Attribute) -> np.ndarray:

@@ -1,4 +1,16 @@
 # build.py packs the engine's core/ here. This shows the type checker where to find it.
-from splatpick.core import answers, arrays, cameras, errors, events, messages, objects, scene, splats
+from splatpick.core import answers, arrays, cameras, errors, events, look, messages, objects, records, scene, splats
 
-__all__ = ["answers", "arrays", "cameras", "errors", "events", "messages", "objects", "scene", "splats"]
+__all__ = [
+    "answers",
+    "arrays",
+    "cameras",
+    "errors",
+    "events",
+    "look",
+    "messages",
+    "objects",
+    "records",
+    "scene",
+    "splats",
+]

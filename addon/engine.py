@@ -1,11 +1,11 @@
-"""Finds the engine, and keeps the one copy of it that this Blender runs."""
+"""Finds the engine, and keeps the one copy of its server that this Blender runs."""
 
 import os
 import shutil
 
 import bpy
 
-from . import settings
+from . import install, settings, tasks
 from .client import Client, Job
 from .core import errors, messages
 
@@ -14,29 +14,44 @@ _client: Client | None = None
 
 def locate() -> str:
     """The path of the `splatpick` executable."""
+    if choice := chosen():
+        origin, path = choice
+        if found := shutil.which(path):
+            return found
+        raise errors.InputError(f"{origin} is {path}, which is not a program: set it to the splatpick executable.")
+    state = install.state()
+    if state is install.State.READY:
+        return str(install.executable())
+    if state is install.State.OUTDATED:
+        raise errors.InputError("This version of the add-on needs a new engine: press Update Engine in the sidebar.")
+    if found := shutil.which("splatpick"):
+        return found
+    raise errors.InputError("Splatpick's engine was not found: install it with Install Engine in the sidebar.")
+
+
+def chosen() -> tuple[str, str] | None:
+    """Where the user has named an engine of their own, and its path."""
     choices = {
         "SPLATPICK_ENGINE": os.environ.get("SPLATPICK_ENGINE"),
         "Engine in the add-on's preferences": bpy.path.abspath(settings.preferences().engine),
     }
-    for origin, choice in choices.items():
-        if choice:
-            if found := shutil.which(choice):
-                return found
-            raise errors.InputError(
-                f"{origin} is {choice}, which is not a program: set it to the splatpick executable."
-            )
-    if found := shutil.which("splatpick"):
-        return found
-    raise errors.InputError("Splatpick's engine was not found: install it, and set Engine in the add-on's preferences.")
+    return next(((origin, path) for origin, path in choices.items() if path), None)
+
+
+def available() -> str | None:
+    try:
+        return locate()
+    except errors.InputError:
+        return None
 
 
 def submit(request: messages.Request) -> Job:
-    """Start a job, and first the engine if it is not running or another has been chosen."""
+    """Start a job, and first the server if it is not running or its settings have changed."""
     global _client
-    executable = locate()
-    if not (_client and _client.alive and (_client.executable == executable or _client.jobs)):
-        stop()
-        _client = Client(executable, _environment())
+    wanted = locate(), environment()
+    if not (_client and _client.alive and ((_client.executable, _client.environment) == wanted or _client.jobs)):
+        stop_server()
+        _client = Client(*wanted)
     return _client.submit(request)
 
 
@@ -45,13 +60,23 @@ def jobs(kind: type[messages.Request]) -> list[Job]:
     return [job for job in _client.jobs.values() if isinstance(job.request, kind)] if _client else []
 
 
-def stop() -> None:
+def stop_server() -> None:
     global _client
     if _client:
         _client.close()
     _client = None
 
 
-def _environment() -> dict[str, str]:
+def stop() -> None:
+    """End every process that the add-on has started."""
+    stop_server()
+    tasks.stop()
+
+
+def environment() -> dict[str, str]:
     # These would point the engine's Python at Blender's libraries.
-    return {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")}
+    variables = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")}
+    # Whoever sets SPLATPICK_ENGINE runs the engine as they would in a terminal.
+    if not (bpy.app.online_access or os.environ.get("SPLATPICK_ENGINE")):
+        variables["HF_HUB_OFFLINE"] = "1"
+    return variables | {"PYTHONUTF8": "1"}

@@ -1,36 +1,51 @@
 """Puts a built scene into a Blender scene."""
 
+from pathlib import PurePosixPath
+
 import bpy
 import numpy as np
 from bpy.types import Collection, Object, Scene
 from mathutils import Matrix
 
-from . import clouds, links
-from .core import arrays, cameras, scene
-
-FLIP = np.diag([1.0, -1, -1, 1])  # a Blender camera has y up and looks down -z
+from . import clouds, display, links, photos
+from .core import arrays, look, scene
 
 
-def add_scene(target: Scene, built: scene.Scene, link: links.Link) -> Object:
+def add_scene(target: Scene, built: scene.Scene, link: links.Link, fitted: look.Look | None = None) -> Object:
     """Add a collection with a parent that stands the scene upright and, under it, all the splats. Returns those."""
     name = link.directory.stem
-    collection = bpy.data.collections.new(name)
-    target.collection.children.link(collection)
+    collection = _add_collection(name, target.collection)
     root = _add_object(name, None, built.upright, collection, link)
-    cloud = clouds.create(f"{name} splats", built.splats, built.object_ids)
-    children = [_add_object(cloud.name, cloud, built.upright, collection, link)]
-    if target.camera is None and built.views:
-        view = built.views[0].camera
-        pose = built.upright @ np.linalg.inv(view.viewmat) @ FLIP
-        pose[:3, :3] /= np.linalg.norm(pose[:3, :3], axis=0)
-        target.camera = _add_object(f"{name} camera", _camera(f"{name} camera", view), pose, collection, link)
-        target.render.resolution_x, target.render.resolution_y = view.width, view.height
-        children.append(target.camera)
-    for child in children:
-        child.parent = root
-        # As Ctrl+P does, so that a child's Location is in world axes and it stays put if the parent is deleted.
-        child.matrix_parent_inverse = root.matrix_basis.inverted()
-    return children[0]
+    root[links.GROUND] = np.linalg.inv(built.upright)[:3, 3].tolist()
+    root.empty_display_size = 0.1 / root.scale.x
+    cloud = clouds.create(f"{name} splats", built.splats, built.object_ids, fitted)
+    splats = _add_object(cloud.name, cloud, built.upright, collection, link)
+    display.dress(splats, target)
+    display.suit(target)
+
+    shots = _add_collection(f"{name} cameras", collection)
+    cameras = []
+    for number, view in enumerate(built.views):
+        data = photos.new_camera(PurePosixPath(view.name).stem, view.camera, scene.photo_path(link.folder, number))
+        cameras.append(_add_object(data.name, data, photos.pose(view.camera, built.upright), shots, link))
+        cameras[-1][links.VIEW] = number
+    # As Ctrl+P does, so that a child's Location is in world axes and it stays put if the parent is deleted.
+    inverse = root.matrix_basis.inverted()
+    for child in splats, *cameras:
+        child.parent, child.matrix_parent_inverse = root, inverse
+    for layer in target.view_layers:
+        layer.update()
+        for camera in cameras:
+            camera.hide_set(True, view_layer=layer)
+    if target.camera is None and cameras:
+        photos.use(target, cameras[0])
+    return splats
+
+
+def _add_collection(name: str, parent: Collection) -> Collection:
+    collection = bpy.data.collections.new(name)
+    parent.children.link(collection)
+    return collection
 
 
 def _add_object(
@@ -41,13 +56,3 @@ def _add_object(
     links.attach(added, link)
     collection.objects.link(added)
     return added
-
-
-def _camera(name: str, view: cameras.Camera) -> bpy.types.Camera:
-    camera = bpy.data.cameras.new(name)
-    camera.sensor_fit = "HORIZONTAL"
-    camera.lens = view.fx / view.width * camera.sensor_width
-    camera.shift_x = (view.width / 2 - view.cx) / view.width
-    camera.shift_y = (view.cy - view.height / 2) / view.width  # both shifts are in widths
-    camera.clip_start = 0.01
-    return camera

@@ -1,12 +1,12 @@
 """The Splatpick tab of the 3D viewport's sidebar."""
 
-from bpy.types import Context, Panel, UILayout
+import os
+from typing import Any
 
-from . import engine, links, results, settings
-from .client import Job
-from .core import answers, messages
+from bpy.types import Context, Panel, UILayout, UIList
 
-MAX_ROWS = 10
+from . import api, display, engine, links, results, settings, viewport, waiting, widgets
+from .core import messages, scene
 
 
 class Sidebar(Panel):
@@ -19,66 +19,139 @@ class SPLATPICK_PT_scene(Sidebar):
     bl_label = "Scene"
 
     def draw(self, context: Context) -> None:
-        fields = settings.of(context.scene)
-        builds = engine.jobs(messages.Build)
-        form = self.layout.column()
-        form.use_property_split = True
-        form.use_property_decorate = False
-        form.enabled = not builds
-        for name in ("capture", "directory", "preset"):
-            form.prop(fields, name)
-        row = self.layout.row(align=True)
-        if builds:
-            _draw_progress(row, builds[0], "Starting the engine")
-            row.operator("splatpick.cancel", text="", icon="X")
-        else:
-            build = row.operator("splatpick.build", icon="PLAY")
-            build.capture, build.directory, build.preset = fields.capture, fields.directory, fields.preset
-            row.operator("splatpick.open", icon="FILE_FOLDER").directory = fields.directory
+        layout, fields, building = self.layout, settings.of(context.scene), api.building()
+        for failure in waiting.failures:
+            widgets.paragraph(layout.box(), context, failure, "ERROR")
+        if not building and not widgets.installer(layout, context):
+            return
+        form = layout.column()
+        form.enabled = not building
+        form.prop(fields, "capture", text="", placeholder="Photos, a video or splats")
+        form.prop(fields, "directory", text="", placeholder="Scene folder (optional)")
+        form.prop(fields, "preset")
+        if building:
+            widgets.progress(layout, building[0], "Starting the engine", "splatpick.cancel")
+            return
+        row = layout.row(align=True)
+        build = row.operator("splatpick.build", text="Resume" if _unfinished(fields) else "Build", icon="PLAY")
+        build.capture, build.directory, build.preset = fields.capture, fields.directory, fields.preset
+        row.operator("splatpick.open", icon="FILE_FOLDER").directory = fields.directory
+        if not links.current(context):
+            layout.operator("splatpick.sample", icon="OUTLINER_OB_POINTCLOUD")
+
+
+class SPLATPICK_PT_view(Sidebar):
+    bl_label = "View"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(links.current(context) or api.building())
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        if display.washed_out(context.scene):
+            _offer_fix(layout, context, f"{context.scene.view_settings.view_transform} washes out the photos' colours.")
+        elif any(display.colourless(space) for space in viewport.spaces(context)):
+            _offer_fix(layout, context, "Solid shading hides the photos' colours.")
+        layout.prop(settings.of(context.scene), "density", slider=True)
+        if links.current(context):
+            row = layout.row(align=True)
+            row.operator("splatpick.view_photo", text="", icon="TRIA_LEFT").step = -1
+            row.operator("splatpick.view_photo", icon="VIEW_CAMERA")
+            row.operator("splatpick.view_photo", text="", icon="TRIA_RIGHT").step = 1
+            layout.operator("splatpick.measure", icon="DRIVER_DISTANCE")
 
 
 class SPLATPICK_PT_objects(Sidebar):
     bl_label = "Objects"
 
     def draw(self, context: Context) -> None:
-        link = links.current(context)
+        layout, fields, link = self.layout, settings.of(context.scene), links.current(context)
         if not link:
-            self.layout.label(text="Build or open a scene first", icon="INFO")
+            layout.label(text="Build or open a scene first", icon="INFO")
             return
-        fields = settings.of(context.scene)
-        self.layout.prop(fields, "text", text="", icon="VIEWZOOM", placeholder="green apple")
-        if searches := engine.jobs(messages.Find):
-            _draw_progress(self.layout, searches[0], "Searching")
+        _draw_scenes(layout, context, link)
+        if not link.found:
+            gone = "was built again, so this one needs its old folder" if link.directory.is_dir() else "is missing"
+            widgets.paragraph(layout, context, f"The scene folder {link.directory} {gone}.", "ERROR")
+            layout.operator("splatpick.locate", icon="FILE_FOLDER")
             return
-        row = self.layout.row(align=True)
+        layout.prop(fields, "text", text="", icon="VIEWZOOM", placeholder="green apple, mug")
+        row = layout.row(align=True)
         row.operator("splatpick.search").text = fields.text
-        row.operator("splatpick.extract").text = fields.text
-        if answer := results.answer(link):
-            _draw_answer(self.layout.box(), answer)
+        extract = row.operator("splatpick.extract")
+        extract.text, extract.copy = fields.text, fields.as_copy
+        row.prop(fields, "as_copy", text="", icon="DUPLICATE")
+        row = layout.row(align=True)
+        row.operator("splatpick.browse", icon="OUTLINER")
+        row.operator("splatpick.pick", icon="EYEDROPPER")
+        if searches := engine.jobs(messages.Find):
+            widgets.progress(layout, searches[0], "Searching")
+        elif listing := results.listing(link):
+            _draw_listing(layout, context, link, listing)
+        if api.selected_pieces(context):
+            row = layout.row(align=True)
+            row.operator("splatpick.put_back", icon="LOOP_BACK")
+            row.operator("splatpick.mark_asset", text="Asset", icon="ASSET_MANAGER")
 
 
-def _draw_progress(layout: UILayout, job: Job, before: str) -> None:
-    if job.progress:
-        layout.progress(text=job.progress.stage, factor=job.progress.done / max(1, job.progress.total))
-    else:
-        layout.progress(text=before)
+class SPLATPICK_UL_objects(UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, active_data: Any, active: str
+    ) -> None:
+        row = layout.row(align=True)
+        row.active = item.matches
+        if item.depth:
+            row.separator(factor=2 * item.depth)
+        row.prop(item, "name", text="", emboss=False, icon_value=results.icon(links.current(context), item.object_id))
+        if item.score >= 0:
+            score = row.row()
+            score.alignment = "RIGHT"
+            score.label(text=f"{item.score:.0%}")
 
 
-def _draw_answer(layout: UILayout, answer: answers.Answer) -> None:
-    if answer.matches:
-        layout.label(text=f"Matches for “{answer.text}”: {len(answer.matches)}")
-    else:
-        layout.label(text=f"No match for “{answer.text}”", icon="INFO")
-        if answer.nearest:
-            layout.label(text="The nearest:")
-    for match in (answer.matches or answer.nearest)[:MAX_ROWS]:
-        row = layout.row()
-        if icon := results.icon(match.object_id):
-            row.template_icon(icon_value=icon, scale=3)
-        column = row.column()
-        column.label(text=f"Object {match.object_id}: {match.score:.0%}")
-        button = column.operator("splatpick.extract_one")
-        button.object_id, button.text = match.object_id, answer.text
+def _unfinished(fields: settings.Settings) -> bool:
+    if not (fields.directory or fields.capture):
+        return False
+    folder = api.resolve(fields.directory) if fields.directory else api.default_directory(api.resolve(fields.capture))
+    return os.path.isdir(folder / "stages") and not os.path.exists(folder / scene.MANIFEST)  # noqa: PTH110, PTH112
 
 
-CLASSES = (SPLATPICK_PT_scene, SPLATPICK_PT_objects)
+def _offer_fix(layout: UILayout, context: Context, problem: str) -> None:
+    box = layout.box()
+    widgets.paragraph(box, context, problem, "INFO")
+    box.operator("splatpick.match_photos", icon="COLOR")
+
+
+def _draw_scenes(layout: UILayout, context: Context, link: links.Link) -> None:
+    if len(builds := links.builds(context.scene)) > 1:
+        choices = layout.grid_flow(row_major=True, columns=2, align=True)
+        for build, member in builds.items():
+            name = other.directory.stem if (other := links.of(member)) else member.name
+            choices.operator("splatpick.choose_scene", text=name, depress=build == link.build).build = build
+
+
+def _draw_listing(layout: UILayout, context: Context, link: links.Link, listing: Any) -> None:
+    widgets.paragraph(layout, context, listing.title)
+    if not listing.rows:
+        return
+    if not listing.rows[0].matches:
+        layout.label(text="The nearest:")
+    layout.template_list("SPLATPICK_UL_objects", "", listing, "rows", listing, "index", rows=3, maxrows=6)
+    if not (active := results.active(link)):
+        return
+    split = layout.split(factor=0.42)
+    split.template_icon(icon_value=results.icon(link, active.object_id), scale=3.6)
+    column = split.column()
+    button = column.operator("splatpick.extract_one")
+    button.object_id, button.text, button.copy = active.object_id, active.name, settings.of(context.scene).as_copy
+    row = column.row(align=True)
+    row.operator("splatpick.step", text="Whole").up = True
+    row.operator("splatpick.step", text="Part").up = False
+    row = column.row(align=True)
+    row.operator("splatpick.frame")
+    row.prop(listing, "highlight", text="", icon="HIDE_OFF" if listing.highlight else "HIDE_ON")
+
+
+LISTS = (SPLATPICK_UL_objects,)
+CLASSES = (SPLATPICK_PT_scene, SPLATPICK_PT_view, SPLATPICK_PT_objects)

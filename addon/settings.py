@@ -1,9 +1,11 @@
 """The add-on's Blender properties: preferences, and the sidebar's fields, which are saved in the .blend."""
 
-from typing import Any, cast
+from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+
+from . import display, waiting
 
 PACKAGE = str(__package__)
 AUTOMATIC = "auto"
@@ -19,7 +21,7 @@ PRESETS = [
 def capture_property() -> Any:
     return StringProperty(
         name="Capture",
-        description="A folder of photos, a video, or a folder with a COLMAP model or transforms.json",
+        description="A folder of photos, a video, a folder with a COLMAP model or transforms.json, or a splat file",
         subtype="FILE_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
@@ -38,40 +40,50 @@ def preset_property() -> Any:
     return EnumProperty(name="Preset", description="How much time to spend on quality", items=PRESETS, options=set())
 
 
-def text_property() -> Any:
-    return StringProperty(name="Text", description="What to look for, such as “green apple”")
+def text_property(**options: Any) -> Any:
+    description = "What to look for, such as “green apple”. Commas separate several things"
+    return StringProperty(name="Text", description=description, **options)
 
 
-class Preferences(bpy.types.AddonPreferences):
-    bl_idname = PACKAGE
+def copy_property() -> Any:
+    return BoolProperty(name="Copy", description="Leave the splats in the scene too", options=set())
 
-    engine: StringProperty(
-        name="Engine",
-        description="The splatpick executable. If empty, it is looked for on the PATH. SPLATPICK_ENGINE overrides this",
-        subtype="FILE_PATH",
-    )
 
-    def draw(self, context: bpy.types.Context) -> None:
-        self.layout.prop(self, "engine")
+def _typed(fields: "Settings", context: bpy.types.Context) -> None:
+    if fields.text.strip() and context.region and context.region.type == "UI":  # not when a script sets it
+        waiting.call_soon(context, "search", text=fields.text)
 
 
 class Settings(bpy.types.PropertyGroup):
     capture: capture_property()
     directory: directory_property()
     preset: preset_property()
-    text: text_property()
+    text: text_property(update=_typed)
+    as_copy: copy_property()
+    density: FloatProperty(
+        name="Viewport Density",
+        description="The share of the splats that viewports draw. Renders use them all",
+        subtype="PERCENTAGE",
+        min=1,
+        max=100,
+        default=100,
+        precision=0,
+        options=set(),
+        get=lambda self: 100 * display.density(),
+        set=lambda self, value: display.set_density(self.id_data, value / 100),
+    )
     build: StringProperty(description="The UUID of the build that was opened last", options={"HIDDEN"})
 
 
-CLASSES = (Preferences, Settings)
+CLASSES = (Settings,)
 
 
 def of(scene: bpy.types.Scene) -> Settings:
     return scene.splatpick  # type: ignore[attr-defined]
 
 
-def preferences() -> Preferences:
-    return cast(Preferences, bpy.context.preferences.addons[PACKAGE].preferences)
+def preferences() -> Any:
+    return bpy.context.preferences.addons[PACKAGE].preferences
 
 
 def attach() -> None:

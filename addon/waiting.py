@@ -1,16 +1,20 @@
-"""The base of operators that wait for the engine: modal when clicked, blocking when called from a script."""
+"""The bases of the operators. Those that wait for the engine are modal when clicked, and block in a script."""
 
+import time
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
+import bpy
 from bpy.types import Context, Event, Operator
 
-from .client import CancelledError, Job
-from .core import errors
+from .core import errors, messages
+from .work import CancelledError, Work
 
 type Status = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
 TICK = 0.1  # seconds between looks at the engine
+
+failures: list[str] = []  # the last one, which the sidebar shows after Blender's own report has faded
 
 
 def reporting(operator: Operator, action: Callable[[], Status]) -> Status:
@@ -24,49 +28,118 @@ def reporting(operator: Operator, action: Callable[[], Status]) -> Status:
     return {"CANCELLED"}
 
 
-class EngineOperator(Operator):
-    def start(self, context: Context) -> Job:
+def call_soon(context: Context, name: str, **properties: Any) -> None:
+    """Invoke one of the add-on's operators in this window, from a place where operators cannot be called."""
+    window = context.window
+
+    def call() -> None:
+        if window in list(bpy.context.window_manager.windows):
+            with bpy.context.temp_override(window=window):
+                try:
+                    getattr(bpy.ops.splatpick, name)("INVOKE_DEFAULT", True, **properties)  # type: ignore[attr-defined]
+                except RuntimeError as error:
+                    failures[:] = [str(error).strip().removeprefix("Error: ")]
+                redraw_panels(bpy.context)
+
+    bpy.app.timers.register(call)
+
+
+class Action(Operator):
+    """An operator that is done at once."""
+
+    def act(self, context: Context) -> None:
         raise NotImplementedError
 
-    def finish(self, context: Context, job: Job) -> Status:
-        """Use the job's result."""
+    def execute(self, context: Context) -> Status:
+        def acted() -> Status:
+            self.act(context)
+            return {"FINISHED"}
+
+        return reporting(self, acted)
+
+
+class EngineOperator(Operator):
+    def start(self, context: Context) -> Status | Work:
+        """Return the work to wait for, or else how the operator ended."""
         raise NotImplementedError
+
+    def finish(self, context: Context, job: Any) -> Status | Work:
+        """Use the job's result. To wait for further work, return it: this is then called again with that."""
+        raise NotImplementedError
+
+    def watch(self, context: Context, job: Any) -> None:
+        """Called at every tick of a clicked operator."""
+
+    def tidy(self, context: Context) -> None:
+        """Called when a clicked operator ends, whichever way."""
 
     def execute(self, context: Context) -> Status:
         return reporting(self, lambda: self._block(context))
 
     def invoke(self, context: Context, event: Event) -> Status:
+        failures.clear()
         return reporting(self, lambda: self._go_modal(context))
 
     def modal(self, context: Context, event: Event) -> Status:
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
-        done = self._advance(timeout=0)
-        _redraw_sidebars(context)
-        if not done:
-            return {"PASS_THROUGH"}
-        context.window_manager.event_timer_remove(self._timer)
-        return reporting(self, lambda: self.finish(context, self._job))
+        status: Status = {"CANCELLED"}
+        try:
+            status = reporting(self, lambda: self._tick(context))
+        finally:
+            if status != {"PASS_THROUGH"}:
+                EngineOperator.cancel(self, context)
+            redraw_panels(context)
+        return status
 
     def cancel(self, context: Context) -> None:
         """Blender calls this when the window closes or a file loads."""
         context.window_manager.event_timer_remove(self._timer)
         self._job.cancel()
+        self.tidy(context)
 
     def _block(self, context: Context) -> Status:
-        self._job = self.start(context)
-        try:
-            while not self._advance(timeout=TICK):
-                pass
-        finally:
-            self._job.cancel()  # on Ctrl+C
-        return self.finish(context, self._job)
+        step: Status | Work = self.start(context)
+        while isinstance(step, Work):
+            self._job = step
+            try:
+                while not self._advance(timeout=TICK):
+                    pass
+            finally:
+                step.cancel()  # on Ctrl+C
+            step = self.finish(context, step)
+        return step
 
     def _go_modal(self, context: Context) -> Status:
-        self._job = self.start(context)
+        if not isinstance(step := self.start(context), Work):
+            return step
+        self._job = step
+        self._saved = time.monotonic()
         self._timer = context.window_manager.event_timer_add(TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
+
+    def _tick(self, context: Context) -> Status:
+        if not self._advance(timeout=0):
+            if not _interrupting(context):
+                self.watch(context, self._job)
+                self._autosave(context)
+        elif not _interrupting(context):
+            if isinstance(self._job.outcome, messages.Failure):
+                failures[:] = [self._job.outcome.text]
+            step = self.finish(context, self._job)
+            if not isinstance(step, Work):
+                return step
+            self._job = step
+        return {"PASS_THROUGH"}
+
+    def _autosave(self, context: Context) -> None:
+        """Blender skips its own while a modal operator runs, which a build does for many minutes."""
+        paths = context.preferences.filepaths
+        if paths.use_auto_save_temporary_files and time.monotonic() - self._saved > 60 * paths.auto_save_time:
+            self._saved = time.monotonic()
+            if bpy.data.is_dirty:
+                bpy.ops.wm.save_auto_save()
 
     def _advance(self, timeout: float) -> bool:
         done = self._job.done(timeout)
@@ -76,10 +149,16 @@ class EngineOperator(Operator):
         return done
 
 
-def _redraw_sidebars(context: Context) -> None:
-    # Only the sidebars: drawing the splats again ten times a second would slow the build.
+def redraw_panels(context: Context) -> None:
+    # Not the viewports: drawing the splats again ten times a second would slow the build.
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             for region in area.regions:
-                if area.type == "VIEW_3D" and region.type == "UI":
+                if (area.type, region.type) in (("VIEW_3D", "UI"), ("PREFERENCES", "WINDOW")):
                     region.tag_redraw()
+
+
+def _interrupting(context: Context) -> bool:
+    """Whether the user is dragging or rendering something, whose data must not be changed under it."""
+    others = (other for window in context.window_manager.windows for other in window.modal_operators)
+    return bpy.app.is_job_running("RENDER") or any(other.bl_idname.startswith("TRANSFORM_") for other in others)

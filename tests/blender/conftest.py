@@ -12,7 +12,8 @@ from uv import find_uv_bin
 
 ROOT = Path(__file__).parents[2]
 INSIDE = Path(__file__).parent / "inside"
-BLENDER = ["--python", "3.13", "--with", "bpy==5.3.1", "--with", f"pytest=={pytest.__version__}"]
+PYTHON = ["--python", "3.13", "--with", f"pytest=={pytest.__version__}"]
+BPY = {"5.3": "5.3.1", "5.2": "5.2.6"}
 
 collect_ignore = ["inside"]
 
@@ -31,9 +32,10 @@ def extension(tmp_path_factory):
 def in_blender(extension, tmp_path):
     """Run one file of tests in a clean Blender that has the zip installed. Keywords become its fixtures."""
 
-    def run(name, **paths):
-        command = [find_uv_bin(), "run", "--isolated", "--no-project", *BLENDER, "python", "-m", "pytest"]
-        command += [INSIDE / name, "--confcutdir", INSIDE, "--basetemp", tmp_path / "inside", "-p", "no:cacheprovider"]
+    def run(name, *options, version="5.3", **paths):
+        command = [find_uv_bin(), "run", "--isolated", "--no-project", *PYTHON, "--with", f"bpy=={BPY[version]}"]
+        command += ["python", "-m", "pytest", INSIDE / name, *options, "-o", f"pythonpath='{INSIDE}'"]
+        command += ["--confcutdir", INSIDE, "--basetemp", tmp_path / "inside", "-p", "no:cacheprovider"]
         environment = os.environ | {
             "BLENDER_USER_RESOURCES": str(tmp_path),
             "XDG_STATE_HOME": str(tmp_path / "state"),

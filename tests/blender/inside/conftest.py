@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 import pytest
+from ball_scene import save_balls
 
 MODULE = "bl_ext.user_default.splatpick"
 
@@ -36,17 +37,30 @@ def empty_file(addon):
 
 
 @pytest.fixture
-def render(tmp_path):
-    """Render with Cycles, to an (H, W, 4) sRGB array from 0 to 1. Given objects, it shows only those."""
+def balls(addon, tmp_path):
+    """The scene of ball_scene.py, saved in tmp_path / "balls"."""
+    return save_balls(addon.core, tmp_path / "balls")
 
-    def run(name, only=None, samples=32):
+
+@pytest.fixture
+def rest(balls, tmp_path):
+    """That scene's point cloud, once it is opened."""
+    assert bpy.ops.splatpick.open(directory=str(tmp_path / "balls")) == {"FINISHED"}
+    return bpy.context.active_object
+
+
+@pytest.fixture
+def render(tmp_path):
+    """Render to an (H, W, 4) sRGB array from 0 to 1. Given objects, it shows only those."""
+
+    def run(name, only=None, samples=32, engine="CYCLES"):
         scene = bpy.context.scene
-        scene.render.engine = "CYCLES"
+        scene.render.engine = engine
         scene.render.resolution_percentage = min(100, 100 * 240 // scene.render.resolution_x)
         scene.render.film_transparent = True
         scene.render.dither_intensity = 0
         scene.render.filepath = str(tmp_path / f"{name}.png")
-        scene.cycles.samples = samples
+        scene.cycles.samples = scene.eevee.taa_render_samples = samples
         scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
         scene.view_settings.view_transform = "Standard"
         for target in scene.objects:
@@ -68,11 +82,14 @@ def sidebar(addon):
         for item in items:
             yield from flatten(item["items"]) if "items" in item else [item]
 
-    def draw():
+    def draw(*panels):
         manager = bpy.context.window_manager
         menu = manager.popmenu_begin__internal("Sidebar")  # never ended, which would need a window to show it in
-        for panel in addon.panels.CLASSES:
-            panel.draw(SimpleNamespace(layout=menu.layout), bpy.context)
+        [area] = (area for area in bpy.context.screen.areas if area.type == "VIEW_3D")
+        [region] = (region for region in area.regions if region.type == "UI")
+        with bpy.context.temp_override(area=area, region=region):  # a list crashes without one
+            for panel in panels or addon.panels.CLASSES:
+                panel.draw(SimpleNamespace(layout=menu.layout), bpy.context)
         return {item["draw_string"]: item for item in flatten(menu.layout.introspect())}
 
     return draw

@@ -41,7 +41,7 @@ def test_the_apple_moves_and_nothing_else(addon, render, capture, truth, unbuilt
     before = render("before")
     assert bpy.ops.splatpick.extract(text="green apple") == {"FINISHED"}
     [apple] = bpy.context.selected_objects
-    assert (apple.name, apple.data.type) == ("green apple", "GAUSSIAN_SPLAT")
+    assert (apple.name, apple.type) == ("green apple", "POINTCLOUD")
     assert np.mean((render("extracted") - before) ** 2) < 1e-3  # 30 dB, since a new origin changes the noise
 
     [box] = json.loads((truth / "objects.json").read_text())["green apple"]

@@ -7,84 +7,12 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from mathutils import Euler, Matrix
+from ball_scene import APPLE, BALLS, HEAD, SNOWMAN, TABLE, UPRIGHT, cut, holds, places, transform, values
 
-TABLE, SNOWMAN, HEAD, APPLE = range(4)  # the head is part of the snowman
-STRAY = -1
-SIZE = 400  # splats in each ball
-BALLS = {  # upright centre, radii and colour
-    STRAY: ((0, 1.5, 0.3), (0.1, 0.1, 0.1), (0.9, 0.9, 0.1)),
-    TABLE: ((0, 0, -0.1), (1, 1, 0.01), (0.5, 0.3, 0.2)),
-    SNOWMAN: ((-0.5, 0, 0.25), (0.25, 0.25, 0.25), (0.9, 0.9, 0.9)),
-    HEAD: ((-0.5, 0, 0.65), (0.15, 0.15, 0.15), (0.9, 0.1, 0.1)),
-    APPLE: ((0.5, 0.1, 0.2), (0.2, 0.2, 0.2), (0.1, 0.8, 0.1)),
-}
-UPRIGHT = np.array(Matrix.LocRotScale((1, -2, 0.5), Euler((2.0, 0.3, -1.0)), (0.5, 0.5, 0.5)), float)
+SAMPLES = 256 if bpy.app.version >= (5, 3) else 4  # native splats have noise, which a new origin changes
 
 
-def transform(matrix, points):
-    return np.asarray(points) @ np.array(matrix)[:3, :3].T + np.array(matrix)[:3, 3]
-
-
-@pytest.fixture
-def balls(addon, tmp_path):
-    """The scene, saved in tmp_path / "balls"."""
-    core, rng = addon.core, np.random.default_rng(0)
-    ids = rng.permutation(np.repeat(list(BALLS), SIZE)).astype(np.int32)
-    centres, radii, colours = np.array([BALLS[i] for i in ids]).transpose(1, 0, 2)
-    quats, offsets = rng.normal(size=(len(ids), 4)), rng.normal(size=(len(ids), 3))
-    sh = rng.normal(0, 0.01, (len(ids), 16, 3))
-    sh[:, 0] = (colours - 0.5) / core.splats.SH_DC
-    to_capture = np.linalg.inv(UPRIGHT)
-    arrays = (
-        transform(to_capture, centres + radii * offsets / np.linalg.norm(offsets, axis=1, keepdims=True)),
-        quats / np.linalg.norm(quats, axis=1, keepdims=True),
-        rng.uniform(0.03, 0.06, (len(ids), 3)),
-        rng.uniform(0.6, 0.95, len(ids)),
-        sh,
-    )
-    eye, target, above = transform(to_capture, [(0.3, -3, 1.5), (0, 0, 0.2), (0, 0, 1)])
-    camera = replace(core.cameras.Camera.looking_at(eye, target, above - target, 120, 90, 140), cx=52, cy=51)
-    scene = core.scene.Scene(
-        uuid.uuid4().hex,
-        core.splats.Splats(*(array.astype(np.float32) for array in arrays)),
-        ids,
-        core.objects.ObjectTree(np.array([-1, -1, SNOWMAN, -1])),
-        core.objects.Bags(
-            "none", np.eye(4, dtype=np.float32), np.arange(5), core.objects.Traits(*np.ones((3, 4))), False
-        ),
-        [core.cameras.View("0.jpg", camera, core.cameras.Lens("PINHOLE", 120, 90, (140.0, 140.0, 52.0, 51.0)))],
-        UPRIGHT,
-    )
-    core.scene.save_scene(tmp_path / "balls", scene)
-    return scene
-
-
-@pytest.fixture
-def rest(balls, tmp_path):
-    """The opened scene's point cloud."""
-    assert bpy.ops.splatpick.open(directory=str(tmp_path / "balls")) == {"FINISHED"}
-    return bpy.context.active_object
-
-
-def cut(object_id, text="thing"):
-    assert bpy.ops.splatpick.extract_one(object_id=object_id, text=text) == {"FINISHED"}
-    return list(bpy.context.selected_objects)
-
-
-def values(target, name, field="value"):
-    return np.array([getattr(item, field) for item in target.data.attributes[name].data])
-
-
-def holds(target):
-    return set(values(target, "object_id").tolist())
-
-
-def places(target):
-    bpy.context.view_layer.update()
-    return transform(target.matrix_world, values(target, "position", "vector"))
-
-
+@pytest.mark.skipif(bpy.app.version < (5, 3), reason="it has no splat importer")
 def test_splats_arrive_as_blenders_own_importer_reads_them(balls, rest, tmp_path):
     splats = balls.splats
     columns = {
@@ -107,11 +35,7 @@ def test_splats_arrive_as_blenders_own_importer_reads_them(balls, rest, tmp_path
 
 
 def test_a_scene_arrives_upright_in_its_own_collection(balls, rest, tmp_path):
-    assert {target.name for target in bpy.data.collections["balls"].objects} == {
-        "balls",
-        "balls splats",
-        "balls camera",
-    }
+    assert {target.name for target in bpy.data.collections["balls"].objects} == {"balls", "balls splats"}
     np.testing.assert_allclose(places(rest), transform(UPRIGHT, balls.splats.means), atol=1e-5)
     np.testing.assert_allclose(rest.parent.matrix_world, UPRIGHT, atol=1e-5)
     assert (values(rest, "object_id") == balls.object_ids).all()
@@ -129,13 +53,13 @@ def test_the_users_camera_is_kept(balls, tmp_path):
     bpy.ops.object.camera_add()
     bpy.context.scene.camera = bpy.context.active_object
     bpy.ops.splatpick.open(directory=str(tmp_path / "balls"))
-    assert len(bpy.data.cameras) == 1 and bpy.context.scene.render.resolution_x == 1920
+    assert bpy.context.scene.camera.name == "Camera" and bpy.context.scene.render.resolution_x == 1920
 
 
 def test_a_match_leaves_the_rest_in_place_with_its_origin_at_its_base(balls, rest):
     before = places(rest)
     [apple] = cut(APPLE, "green apple")
-    assert (apple.name, apple.data.type, apple.parent) == ("green apple", "GAUSSIAN_SPLAT", rest.parent)
+    assert (apple.name, apple.type, apple.parent) == ("green apple", "POINTCLOUD", rest.parent)
     assert apple.users_collection == rest.users_collection and apple["splatpick_build"] == balls.uuid
     assert holds(apple) == {APPLE} and holds(rest) == set(BALLS) - {APPLE}
     assert sorted([*values(apple, "splat_id"), *values(rest, "splat_id")]) == list(range(len(before)))
@@ -145,10 +69,10 @@ def test_a_match_leaves_the_rest_in_place_with_its_origin_at_its_base(balls, res
 
 
 def test_extracting_does_not_change_the_render(rest, render):
-    before = render("before", samples=256)  # a new origin changes the noise
+    before = render("before", samples=SAMPLES)
     cut(APPLE), cut(SNOWMAN)
     assert before[..., 3].mean() > 0.1
-    assert np.mean((render("after", samples=256) - before) ** 2) < 1e-4  # 40 dB
+    assert np.mean((render("after", samples=SAMPLES) - before) ** 2) < 1e-4  # 40 dB
 
 
 def test_several_matches_become_an_object_each_with_the_best_active(addon, rest):
@@ -272,12 +196,3 @@ def test_a_new_build_in_the_folder_is_never_taken_for_the_old(addon, balls, rest
         cut(APPLE)
     bpy.ops.splatpick.open(directory=str(tmp_path / "balls"))
     assert len(cut(APPLE)) == 1 and APPLE in holds(rest)
-
-
-def test_the_sidebar_lists_matches_or_offers_the_nearest(addon, rest, sidebar):
-    answers, link = addon.core.answers, addon.links.of(rest)
-    addon.results.keep(link, answers.Answer("ball", [answers.Match(APPLE, 0.9), answers.Match(HEAD, 0.7)], []))
-    assert [label for label in sidebar() if "%" in label] == ["Object 3: 90%", "Object 2: 70%"]
-    addon.results.keep(link, answers.Answer("pear", [], [answers.Match(APPLE, 0.4)]))
-    shown = sidebar()
-    assert "No match for “pear”" in shown and 'object_id=3, text="pear"' in shown["Extract"]["operator"]

@@ -1,0 +1,1 @@
+"""Fitting a build to Blender's way of drawing splats. core/look.py says why."""
