@@ -87,5 +87,5 @@ def _group() -> NodeTree:
     growth = graph.math("MINIMUM", graph.math("POWER", share, -1 / 3), MOST_GROWTH)
     fewer = graph.store(fewer, "scale", "FLOAT_VECTOR", graph.vector("SCALE", graph.attribute("scale"), growth))
     thinned = graph.math("MULTIPLY", graph.add("GeometryNodeIsViewport")[0], graph.math("LESS_THAN", share, 1))
-    graph.add("NodeGroupOutput", graph.add("GeometryNodeSwitch", thinned, points, fewer)[0])
+    graph.add("NodeGroupOutput", graph.add("GeometryNodeSwitch", thinned, points, fewer, input_type="GEOMETRY")[0])
     return graph.tree

@@ -27,8 +27,10 @@ def test_installing(in_blender):
     in_blender("test_install.py")
 
 
-def test_opening_and_cutting(in_blender):
-    in_blender("test_clouds.py")
+@pytest.mark.parametrize("version", ["5.3", "5.2"])
+@pytest.mark.parametrize("name", ["test_clouds.py", "test_scenes.py"])
+def test_scenes_without_the_engine(in_blender, name, version):
+    in_blender(name, version=version)
 
 
 def test_operators_with_the_engine(in_blender, sample_capture, sample_scene, stages):

@@ -8,7 +8,7 @@ from numba import prange
 from ..core.arrays import Floats, Ints
 from ..core.cameras import Camera
 from ..render.constants import MIN_ALPHA, NEAR
-from ..render.cpu.jit import inlined, threaded
+from ..render.jit import inlined, threaded
 
 BANDS = 8  # groups of rows, each with gradients of its own, so that the result does not depend on the threads
 HITS = 256  # the most splats on one ray

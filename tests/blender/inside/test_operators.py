@@ -52,7 +52,9 @@ def tick(operator, until=lambda: False):
 
 
 def test_a_clicked_build_lets_events_through_and_opens_its_scene(addon, click, capture, unbuilt):
-    build = click(addon.operators.SPLATPICK_OT_build, capture=str(capture), directory=str(unbuilt), preset="draft")
+    build = click(
+        addon.operators.building.SPLATPICK_OT_build, capture=str(capture), directory=str(unbuilt), preset="draft"
+    )
     assert build.modal(bpy.context, CLICK) == {"PASS_THROUGH"}
     assert tick(build) == {"FINISHED"}
     assert bpy.context.active_object["splatpick_build"] == addon.core.scene.current_build(unbuilt)
@@ -60,7 +62,9 @@ def test_a_clicked_build_lets_events_through_and_opens_its_scene(addon, click, c
 
 def test_a_clicked_build_shows_progress_and_can_be_cancelled(addon, click, sidebar, capture, tmp_path):
     assert not bpy.ops.splatpick.cancel.poll()
-    build = click(addon.operators.SPLATPICK_OT_build, capture=str(capture), directory=str(tmp_path), preset="draft")
+    build = click(
+        addon.operators.building.SPLATPICK_OT_build, capture=str(capture), directory=str(tmp_path), preset="draft"
+    )
     [job] = addon.engine.jobs(addon.core.messages.Build)
     assert tick(build, until=lambda: job.progress) == {"PASS_THROUGH"}
     assert job.progress.stage in sidebar() and "Build" not in sidebar()
@@ -74,7 +78,7 @@ def test_a_clicked_build_shows_progress_and_can_be_cancelled(addon, click, sideb
 
 def test_a_clicked_extract_ends_with_the_match_selected(addon, click, built):
     bpy.ops.splatpick.open(directory=str(built))
-    assert tick(click(addon.operators.SPLATPICK_OT_extract, text="green apple")) == {"FINISHED"}
+    assert tick(click(addon.operators.finding.SPLATPICK_OT_extract, text="green apple")) == {"FINISHED"}
     assert [target.name for target in bpy.context.selected_objects] == ["green apple"]
 
 

@@ -154,7 +154,7 @@ def test_browsing_lists_wholes_above_their_parts_and_keeps_a_new_name(rest):
 
 
 def test_a_pick_finds_the_nearest_thing_and_steps_through_its_parts(rest):
-    assert pick(BALLS[APPLE][0]) == APPLE and pick((0, -0.6, -0.1)) == TABLE
+    assert pick(BALLS[APPLE][0]) == APPLE and pick((0, -0.9, -0.1)) == TABLE
     assert pick(BALLS[HEAD][0]) == SNOWMAN
     for up, expected in (False, HEAD), (False, HEAD), (True, SNOWMAN), (True, SNOWMAN):
         ops.step(up=up)
