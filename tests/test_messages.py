@@ -16,6 +16,11 @@ matches = st.lists(st.builds(Match, st.integers(0), st.floats(0, 1)), max_size=4
 bodies = st.one_of(
     st.builds(messages.Build, texts, texts, st.none() | texts, texts),
     st.builds(messages.Find, texts, texts, texts),
+    st.builds(messages.Fill, texts, texts, texts),
+    st.builds(messages.Proxy, texts, texts, texts, st.booleans()),
+    st.builds(messages.Track, texts, texts, texts, texts),
+    st.builds(messages.Matte, texts, texts, texts, texts, texts, st.booleans(), st.none() | texts),
+    st.builds(messages.Edited),
     st.builds(messages.Cancel),
     st.builds(messages.Ready, texts),
     st.builds(messages.Built, texts),
@@ -47,6 +52,16 @@ def test_a_line_cut_short_is_refused(message, data):
     line = dump(message)
     with pytest.raises(MessageError):
         parse(line[: data.draw(st.integers(0, len(line) - 2))])
+
+
+@seed(0)
+@given(any_message, st.binary(max_size=4), st.data())
+def test_changed_bytes_are_refused_or_read_as_a_message(message, noise, data):
+    line = dump(message)
+    at = data.draw(st.integers(0, len(line) - 1))
+    with suppress(MessageError):
+        read = parse(line[:at] + noise + line[at + data.draw(st.integers(0, 4)) :])
+        assert dump(parse(dump(read))) == dump(read)
 
 
 @seed(0)

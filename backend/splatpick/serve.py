@@ -1,4 +1,4 @@
-"""`splatpick serve`: builds and searches for the add-on, over the standard streams. See core/messages.py."""
+"""`splatpick serve`: builds, searches and edits for the add-on, over the standard streams. See core/messages.py."""
 
 import faulthandler
 import os
@@ -13,10 +13,11 @@ from platformdirs import user_log_path
 
 from .channel import Channel
 from .core.answers import Answer
-from .core.errors import InputError
+from .core.corrections import load_corrections
 from .core.events import Reporter
-from .core.messages import NO_JOB, Build, Cancel, Failure, Find, Message, MessageError, Ready, parse
-from .core.scene import current_build, open_scene
+from .core.messages import NO_JOB, Build, Cancel, Edit, Failure, Find, Message, MessageError, Ready, parse
+from .core.scene import Scene, open_scene
+from .jobs import check_build
 from .worker import Worker
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Server:
         self._client = client
         self._workers: dict[int, Worker] = {}
         self._searches = ThreadPoolExecutor(max_workers=1)
-        self._indexes: dict[str, Index] = {}  # by build
+        self._indexes: dict[str, tuple[Scene, Index]] = {}  # by build
 
     def listen(self) -> None:
         try:
@@ -54,7 +55,7 @@ class Server:
                     self._workers[job].cancel()
             case _ if job in self._workers:
                 raise MessageError(f"Job {job} is still running: give each request a number of its own.")
-            case Build() as request:
+            case Build() | Edit() as request:
                 self._workers[job] = Worker(job, request, self._client)
             case Find() as request:
                 self._searches.submit(self._client.run, job, partial(self._find, request))
@@ -63,14 +64,15 @@ class Server:
 
     def _find(self, request: Find, report: Reporter) -> Answer:
         directory = Path(request.directory)
-        if current_build(directory) != request.build:
-            self._indexes.pop(request.build, None)
-            raise InputError(f"{directory} was built again since it was opened: open it again.")
-        if request.build not in self._indexes:
+        known = self._indexes.pop(request.build, None)  # and so forgotten if it is gone
+        check_build(directory, request.build)
+        if known is None:
             from .search import Index  # slow, and of no use to a client that only builds
 
-            self._indexes[request.build] = Index(open_scene(directory), report)
-        return self._indexes[request.build].find(request.text)
+            built = open_scene(directory)
+            known = built, Index(built, report)
+        built, index = self._indexes[request.build] = known
+        return load_corrections(directory, built).amend(index.find(request.text), built)
 
 
 def serve() -> None:

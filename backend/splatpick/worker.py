@@ -1,4 +1,4 @@
-"""One build in a process of its own, which the server can kill and which frees its memory by ending."""
+"""One build or edit in a process of its own, which the server can kill and which frees its memory by ending."""
 
 import os
 import signal
@@ -7,18 +7,16 @@ import sys
 import threading
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 from .channel import Channel
-from .core.events import Reporter
-from .core.messages import OUTCOMES, Build, Built, Cancelled, Failure, Message, Outcome, dump, parse
+from .core.messages import OUTCOMES, Build, Cancelled, Edit, Failure, Message, Outcome, dump, parse
+from .jobs import perform
 
 
 class Worker:
     """The server's handle on such a process. Passes its messages on to the client."""
 
-    def __init__(self, job: int, request: Build, client: Channel) -> None:
+    def __init__(self, job: int, request: Build | Edit, client: Channel) -> None:
         self.running = True
         self._cancelled = False
         self._process = subprocess.Popen(
@@ -35,7 +33,7 @@ class Worker:
             _kill(self._process.pid)
             self._process.wait()
 
-    def _relay(self, job: int, request: Build, client: Channel) -> None:
+    def _relay(self, job: int, request: Build | Edit, client: Channel) -> None:
         outcome = None
         # The process may be killed at any byte, and its exit status then tells the story.
         with suppress(OSError), self._process as process:
@@ -52,11 +50,13 @@ class Worker:
                     client.send(job, body)
         status = self._process.wait()
         self.running = False
-        client.send(job, outcome or self._cut_short(status))
+        client.send(job, outcome or self._cut_short(request, status))
 
-    def _cut_short(self, status: int) -> Outcome:
+    def _cut_short(self, request: Build | Edit, status: int) -> Outcome:
         if self._cancelled:
             return Cancelled()
+        if isinstance(request, Edit):
+            return Failure(f"The edit stopped with status {status}, perhaps for lack of memory. Nothing was changed.")
         return Failure(f"The build stopped with status {status}, perhaps for lack of memory: build again to resume.")
 
 
@@ -69,14 +69,6 @@ def _kill(pid: int) -> None:
             os.killpg(pid, signal.SIGKILL)
 
 
-def _build(request: Build, report: Reporter) -> Built:
-    from .pipeline import build  # imports torch, which the server must not
-
-    start: dict[str, Any] = {"splats": Path(request.splats)} if request.splats else {}
-    scene = build(Path(request.capture), Path(request.directory), request.preset, request.device, report, **start)
-    return Built(scene.uuid)
-
-
 def _end_with(server: Channel) -> None:
     """The server holds the other end of stdin, so it closes however the server ends."""
     server.lines.read()
@@ -86,9 +78,9 @@ def _end_with(server: Channel) -> None:
 def main() -> None:
     server = Channel(log=2)
     message = parse(server.lines.readline())
-    assert isinstance(message.body, Build)
+    assert isinstance(message.body, Build | Edit)
     threading.Thread(target=_end_with, args=(server,), daemon=True).start()
-    server.run(message.job, partial(_build, message.body))
+    server.run(message.job, partial(perform, message.body))
     os._exit(0)  # a normal exit would wait for the lock on stdin
 
 

@@ -21,17 +21,20 @@ Cameras = Annotated[
 
 
 def search(directory: Path, texts: list[str]) -> tuple[Scene, list[Answer]]:
+    from ..core.corrections import load_corrections
     from ..core.scene import open_scene
 
-    scene = open_scene(directory)
+    built = open_scene(directory)
+    corrections = load_corrections(directory, built)
+    scene = corrections.applied_to(built)
     if not texts:
         return scene, []
     from ..search import Index
     from ..terminal import progress_bars
 
     with progress_bars() as report:
-        index = Index(scene, report)
-    return scene, [index.find(text) for text in texts]
+        index = Index(built, report)
+    return scene, [corrections.amend(index.find(text), built) for text in texts]
 
 
 def views_for(scene: Scene, cameras: Path | None) -> list[View]:

@@ -21,15 +21,19 @@ def objects(
     ] = None,
 ) -> None:
     """List the objects, with their parts indented, and save a contact sheet."""
+    from ..core.corrections import load_corrections
     from ..core.scene import open_scene
     from ..output.pictures import save
     from ..output.sheets import objects_sheet
 
-    opened = open_scene(scene)
+    built = open_scene(scene)
+    corrections = load_corrections(scene, built)
+    opened = corrections.applied_to(built)
     counts = opened.tree.counts(opened.object_ids)
     for lineage in sorted(opened.tree.lineages, key=lambda lineage: lineage[::-1]):
         if counts[lineage[0]]:
-            print(f"{'  ' * (len(lineage) - 1)}object {lineage[0]}: {counts[lineage[0]]:,} splats")
+            name = f" {corrections.names[lineage[0]]!r}" if lineage[0] in corrections.names else ""
+            print(f"{'  ' * (len(lineage) - 1)}object {lineage[0]}{name}: {counts[lineage[0]]:,} splats")
     output = output or scene / "objects.png"
     save(objects_sheet(scene, opened), output)
     print(f"Saved {output}")

@@ -37,8 +37,46 @@ class Find:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """Work on a build, which ends in `Edited` once its files are written. `edits` describes them."""
+
+    directory: str
+    build: str
+    folder: str  # the client's, for what goes with the request and comes back
+
+
+@dataclass(frozen=True)
+class Fill(Edit):
+    """From `Holes`, a `Mend` for each."""
+
+
+@dataclass(frozen=True)
+class Proxy(Edit):
+    """From a `Model`, a `Mesh`."""
+
+    ground: bool  # a sheet as seen from above, rather than a solid
+
+
+@dataclass(frozen=True)
+class Track(Edit):
+    """The `Footage` of the video that the scene was built from."""
+
+    video: str
+
+
+@dataclass(frozen=True)
+class Matte(Edit):
+    """From a `Shot`, or from a `Selection` in the photos or the video's frames, pictures in `output`/`text`."""
+
+    text: str
+    output: str
+    shot: bool
+    video: str | None
+
+
+@dataclass(frozen=True)
 class Cancel:
-    """Sent under a build's number, and ends it in `Cancelled`. Ignored if that build has ended already."""
+    """Sent under the number of a build or an edit, and ends it in `Cancelled`. Ignored if that has ended already."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +92,13 @@ class Built:
 
 
 @dataclass(frozen=True)
+class Edited:
+    """The edit's files are written."""
+
+
+@dataclass(frozen=True)
 class Cancelled:
-    """The build's process is gone."""
+    """The job's process is gone."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +107,8 @@ class Failure:
     status: int = SplatpickError.status  # as the command line would exit
 
 
-type Request = Build | Find | Cancel
-type Outcome = Built | Answer | Cancelled | Failure
+type Request = Build | Find | Fill | Proxy | Track | Matte | Cancel
+type Outcome = Built | Edited | Answer | Cancelled | Failure
 type Body = Request | Outcome | Ready | Progress | Notice | Preview
 
 REQUESTS: tuple[type, ...] = get_args(Request.__value__)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from ..capture.lenses import covering_camera, to_photo
 from ..core.answers import Answer
-from ..core.arrays import Floats
+from ..core.arrays import Bools, Floats
 from ..core.cameras import View
 from ..core.events import Reporter, tracked
 from ..core.export import replacing
@@ -28,11 +28,14 @@ def view_paths(views: list[View]) -> list[Path]:
     return [Path(*(file_names([part])[0] for part in parts)) for parts in kept]
 
 
+def selections(scene: Scene, answers: list[Answer]) -> dict[str, Bools]:
+    """The splats of each text that matched."""
+    return {answer.text: scene.tree.select(answer.object_ids, scene.object_ids) for answer in answers if answer.matches}
+
+
 def write_masks(scene: Scene, answers: list[Answer], views: list[View], folder: Path, report: Reporter) -> None:
     """White where a text's objects are seen, for each view and each text that matched."""
-    found = {
-        answer.text: scene.tree.select(answer.object_ids, scene.object_ids) for answer in answers if answer.matches
-    }
+    found = selections(scene, answers)
     for view, path in tracked(list(zip(views, view_paths(views))) if found else [], "Drawing masks", report):
         shares = coverage(scene.splats, list(found.values()), covering_camera(view))
         for name, share in zip(file_names(list(found)), shares):
