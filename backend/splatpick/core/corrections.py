@@ -12,7 +12,7 @@ from .arrays import Ints
 from .errors import InputError
 from .export import replacing
 from .objects import NONE
-from .scene import Scene, open_scene
+from .scene import CORRECTIONS, Scene, open_scene
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Corrections:
 
 
 def corrections_path(directory: Path, uuid: str) -> Path:
-    return directory / "corrections" / f"{uuid}.npz"
+    return directory / CORRECTIONS / f"{uuid}.npz"
 
 
 def save_corrections(directory: Path, built: Scene, corrections: Corrections) -> None:
