@@ -10,6 +10,7 @@ from .adopt.align import align
 from .adopt.refine import gentle, refine
 from .adopt.renders import survey, survey_size
 from .capture import load_capture
+from .core.cameras import View
 from .core.capture import Capture
 from .core.events import Notice, Reporter, silent
 from .core.grouping import Grouped, Grouping
@@ -75,7 +76,8 @@ def build(
         bags = stages.run("bags", Bags, bagging, partial(fill_bags, photos, grouped, masks, bagging, models, report))
 
         views, standing = photos.capture.views, upright(photos.cameras, grouped.splats, photos.depth)
-        scene = Scene(_uuid(grouped, bags), grouped.splats, grouped.object_ids, masks.tree, bags, views, standing)
+        uuid = _uuid(grouped, bags, views)
+        scene = Scene(uuid, grouped.splats, grouped.object_ids, masks.tree, bags, views, standing)
         stages.publish(scene, [photos.folder / "photos", stages.folders["bags"] / "thumbnails"])
     if not len(scene.tree):
         report(Notice("No object was found in two photos or more, so there is nothing to search for.", warning=True))
@@ -84,7 +86,8 @@ def build(
 
 def _fetch_models(preset: Preset, report: Reporter) -> None:
     """Before any work, so that a missing network or a mistyped name costs no training."""
-    for name in preset.masking.model, preset.bagging.model:
+    trackers = [preset.masking.tracker] if isinstance(preset.masking, Tracking) else []
+    for name in preset.masking.model, *trackers, preset.bagging.model:
         if name.endswith(".pth"):
             weights_fingerprint(name)
         else:
@@ -93,7 +96,7 @@ def _fetch_models(preset: Preset, report: Reporter) -> None:
 
 def _place_photos(capture: Source, side: int, stages: Stages, report: Reporter) -> Photos:
     load = partial(load_capture, capture.path, max_side=side, report=report)
-    posed = stages.run("views", Capture, (capture.fingerprint, side), load)
+    posed = stages.run("views", Capture, (stages.identify(capture), side), load)
     return Photos(stages.folders["views"], posed)
 
 
@@ -101,12 +104,13 @@ def _views_for(
     splats: Splats, capture: Source, file: Source, preset: Preset, stages: Stages, report: Reporter
 ) -> Photos:
     """The capture's photos, moved into the splats' coordinates. Without photos, renders stand in."""
+    content = stages.identify(file)
     if capture is not file:
         photos = _place_photos(capture, preset.side, stages, report)
-        aligned = stages.run("aligned", Capture, file.fingerprint, lambda _: align(photos, splats, file.path, report))
+        aligned = stages.run("aligned", Capture, content, lambda _: align(photos, splats, file.path, report))
         return Photos(photos.folder, aligned)
     size = survey_size(preset.bagging.views, preset.side)
-    rendered = stages.run("renders", Capture, (file.fingerprint, size), partial(survey, splats, *size, report))
+    rendered = stages.run("renders", Capture, (content, size), partial(survey, splats, *size, report))
     return Photos(stages.folders["renders"], rendered)
 
 
@@ -119,7 +123,9 @@ def _find_masks(
     return find_objects(photos, splats, segmenter, settings, report)
 
 
-def _uuid(grouped: Grouped, bags: Bags) -> str:
+def _uuid(grouped: Grouped, bags: Bags, views: list[View]) -> str:
     """From the content, so that building again with nothing changed keeps .blend files linked."""
-    content = grouped.splats.means, grouped.object_ids, bags.embeddings
-    return hashlib.sha256(b"".join(array.tobytes() for array in content)).hexdigest()[:32]
+    digest = hashlib.sha256(repr(views).encode())
+    for array in *vars(grouped.splats).values(), grouped.object_ids, bags.embeddings:
+        digest.update(array.tobytes())
+    return digest.hexdigest()[:32]

@@ -1,6 +1,7 @@
 """A scene folder while it is being built: locked, with each stage stored under a key of its inputs."""
 
 import hashlib
+import json
 import re
 import shutil
 from collections.abc import Callable, Iterator
@@ -25,11 +26,13 @@ from .core.scene import (
     open_scene,
     save_scene,
 )
+from .inputs import Source
 from .shortages import explained
 
 VERSION = 2  # raise it when a stage would give another result from the same inputs
 CHECKPOINT = "checkpoint"  # what an unfinished stage keeps of its folder
 BUSY = ".busy"
+SOURCES = "sources.json"
 _OURS = re.compile(r"(\w+-)?[0-9a-f]{32}")  # the name of a stage or a build
 _CLUTTER = re.compile(r"(?i)\..*|thumbs\.db|desktop\.ini")
 
@@ -44,6 +47,19 @@ class Stages:
     def depend_on(self, name: str, settings: object) -> None:
         """Make the stages that follow run again when these settings change."""
         self.key = hashlib.sha256(repr((self.key, name, settings)).encode()).hexdigest()[:32]
+
+    def identify(self, source: Source) -> str:
+        """A name for these files that outlasts their being touched or copied. Known ones are not read again."""
+        ours = [(self.directory / name).resolve() for name in (BUILDS, STAGES)]
+        if any(source.path.resolve().is_relative_to(folder) for folder in ours):
+            raise InputError(f"{source.path} belongs to the scene that this build replaces: name another folder.")
+        path, known = self.directory / STAGES / SOURCES, {}
+        with suppress(OSError, ValueError, TypeError):
+            known = dict(json.loads(path.read_bytes()))
+        if source.fingerprint not in known:
+            known[source.fingerprint] = known.setdefault(source.digest(), source.fingerprint)
+            records.write_json(path, known)
+        return known[source.fingerprint]
 
     def run[T](self, name: str, kind: type[T], settings: object, make: Callable[[Path], T]) -> T:
         """The stored result, or else that of `make`, which may put further files in the folder that it is given."""

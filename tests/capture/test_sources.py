@@ -2,9 +2,13 @@ import json
 import shutil
 
 import pytest
-from splatpick.capture import fingerprint
 from splatpick.capture.files import PhotoIndex
 from splatpick.core.errors import InputError
+from splatpick.inputs import check_inputs
+
+
+def fingerprint(path):
+    return check_inputs(path, None)[0].fingerprint
 
 
 def touch(root, *names):

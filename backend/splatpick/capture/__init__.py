@@ -1,6 +1,6 @@
 """Photos, a video, a COLMAP model or transforms.json in; placed, undistorted views out."""
 
 from .load import load_capture, read_views
-from .sources import fingerprint, fingerprint_of
+from .sources import capture_files
 
-__all__ = ["fingerprint", "fingerprint_of", "load_capture", "read_views"]
+__all__ = ["capture_files", "load_capture", "read_views"]

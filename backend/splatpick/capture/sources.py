@@ -1,7 +1,5 @@
 """Which kind of capture a path is, and which files it consists of."""
 
-import hashlib
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,8 +62,8 @@ def identify(path: Path) -> Photos | Video | Colmap | Transforms:
     return Video(videos[0])
 
 
-def fingerprint(path: Path) -> str:
-    """A hash that changes when a file of the capture does. Refuses one past the limits, and decodes no photo."""
+def capture_files(path: Path) -> list[Path]:
+    """The files that a build reads. Refuses a capture past the limits, and decodes no photo."""
     match identify(path):
         case Photos(index):
             files = index.paths
@@ -75,18 +73,9 @@ def fingerprint(path: Path) -> str:
             files = [*index.paths, *(file for model in models for file in colmap.model_files(model))]
         case Transforms(file, index):
             files = transforms.listed_files(file, index)
+
     for file in files:
         if file.suffix.lower() in PHOTO_SUFFIXES:
             with suppress(*UNREADABLE):  # it will be skipped by name
                 photo_size(file)
-    return fingerprint_of(files, path)
-
-
-def fingerprint_of(files: list[Path], path: Path) -> str:
-    """A hash of these files' sizes and times, and of their names below `path`."""
-    digest = hashlib.sha256()
-    for file in files:
-        name = file.relative_to(path) if file != path and file.is_relative_to(path) else Path(file.name)
-        status = file.stat()
-        digest.update(os.fsencode(f"{name.as_posix()}\0{status.st_size}\0{status.st_mtime_ns}\0"))
-    return digest.hexdigest()[:32]
+    return files
