@@ -12,7 +12,9 @@ import splatpick
 from PIL import Image
 from splatpick.capture import load_capture, read_views
 from splatpick.core.capture import Capture
+from splatpick.core.errors import InputError
 from splatpick.core.events import Notice
+from splatpick.core.foreign import check_views
 from splatpick.core.scene import photo_path
 
 SAMPLE = Path(splatpick.__file__).parent / "sample"
@@ -116,6 +118,23 @@ def damaged():
         path.write_bytes(whole)
 
     return damaged
+
+
+@pytest.fixture
+def survives_damage(load, damaged):
+    def survives_damage(root, file):
+        for photo in (root / "images").iterdir():
+            Image.open(photo).reduce(10).save(photo)
+        for _ in damaged(file, 40):
+            try:
+                capture = load(root).capture
+            except InputError as error:
+                assert str(root) in str(error)
+            else:
+                check_views(capture.views)
+                assert np.isfinite(capture.points).all() and np.isfinite(capture.colours).all()
+
+    return survives_damage
 
 
 @pytest.fixture

@@ -127,3 +127,35 @@ def test_truncated_binary_model(posed, load, name):
     file.write_bytes(file.read_bytes()[:30])
     with pytest.raises(InputError, match="cannot be read"):
         load(posed)
+
+
+def test_photos_in_a_folder_of_any_name(clean, posed, load):
+    (posed / "images").rename(posed / "My Photos")
+    load(posed).assert_same(clean)
+
+
+def test_a_solve_of_few_of_the_photos_stops_the_build(posed, load, sample):
+    shutil.copytree(sample / "images", posed / "images", dirs_exist_ok=True)
+    with pytest.raises(InputError, match=r"the 24 photos.*holds only 4"):
+        load(posed)
+
+
+@pytest.mark.parametrize("points", [True, False])
+def test_a_solve_whose_camera_only_pans_stops_the_build(posed, load, points):
+    file = posed / "sparse/0/images.txt"
+    rows = [line.split() for line in file.read_text().split("\n\n") if line]
+    file.write_text("".join(" ".join([*row[:5], "0 0 0", *row[8:]]) + "\n\n" for row in rows))
+    if not points:
+        (posed / "sparse/0/points3D.txt").unlink()
+    with pytest.raises(InputError, match="only turns on the spot"):
+        load(posed)
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".bin"])
+@pytest.mark.parametrize("stem", ["cameras", "images", "points3D"])
+def test_damage_gives_a_message_or_sound_cameras(posed, survives_damage, stem, suffix):
+    edit(posed / "sparse/0/cameras.txt", "PINHOLE 480 360 520.0 520.0 240.0 180.0", "RADIAL 480 360 520 240 180 .1 .01")
+    assert read_views(posed)[0].lens.model == "RADIAL"
+    if suffix == ".bin":
+        pycolmap.Reconstruction(posed / "sparse/0").write_binary(posed / "sparse/0")
+    survives_damage(posed, posed / "sparse/0" / (stem + suffix))

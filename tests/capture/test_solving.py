@@ -134,3 +134,15 @@ def test_solve_repeats(sample, tmp_path, load):
     first = load(folder)
     assert_true_cameras(first.views, read_views(sample))
     load(folder).assert_same(first)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+def test_a_damaged_video_gives_a_message_or_frames(photos, tmp_path, damaged, suffix):
+    path = write_video(tmp_path / f"clip{suffix}", [photo.reduce(10) for photo in photos[:6]], range(0, 600, 100))
+    for _ in damaged(path, 60):
+        try:
+            frames = extract_frames(path, tmp_path, silent)
+        except InputError as error:
+            assert path.name in str(error)
+        else:
+            assert all(frame.path.is_file() and np.isfinite(frame.time) for frame in frames)

@@ -1,3 +1,4 @@
+import json
 import math
 
 import numpy as np
@@ -105,3 +106,22 @@ def test_distortion(nerf, load, fields, model, distortion):
 def test_errors_name_the_cause(nerf, load, change, message):
     with pytest.raises(InputError, match=message):
         load(nerf(change))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_as_windows_saves_it(clean, nerf, load, encoding):
+    file = nerf() / "transforms.json"
+    file.write_text(json.dumps(json.loads(file.read_text()), indent="\t") + "\n\n", encoding, newline="\r\n")
+    load(file).assert_same(clean)
+
+
+def test_damage_gives_a_message_or_sound_cameras(nerf, survives_damage):
+    root = nerf(lambda data: data.update(k1=0.125))
+    survives_damage(root, root / "transforms.json")
+
+
+def test_damaged_points_are_at_most_a_warning(nerf, survives_damage):
+    root = nerf(lambda data: data.update(ply_file_path="points.ply"))
+    rows = np.zeros(20, [(name, "f4") for name in ("x", "y", "z", "red", "green", "blue")])
+    PlyData([PlyElement.describe(rows, "vertex")]).write(root / "points.ply")
+    survives_damage(root, root / "points.ply")

@@ -32,7 +32,8 @@ def read_solve(folders: list[Path], index: PhotoIndex, report: Reporter) -> Solv
     missing = len(model.cameras) - len(shots)
     if missing:
         report(Notice(f"{missing} of the photos that {folder} lists are missing.", warning=True))
-    return Solve(shots, max(len(index.paths), len(shots)) + missing, model.points, model.colours)
+    unplaced = max(0, len(index.paths) - len(shots))
+    return Solve(shots, len(model.cameras) + unplaced, model.points, model.colours, unplaced)
 
 
 def read_largest(folders: list[Path]) -> tuple[Path, Model]:

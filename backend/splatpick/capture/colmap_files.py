@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import pycolmap
-from scipy.spatial.transform import Rotation
+import scipy
 
 from splatpick.core.arrays import Floats
 from splatpick.core.cameras import Lens
@@ -82,7 +82,7 @@ def _camera(lenses: dict[int, Lens], key: int, numbers: list[float]) -> tuple[Le
     if key not in lenses:
         raise ValueError(f"there is no camera {key}")
     qw, qx, qy, qz, x, y, z = np.asarray_chkfinite(numbers)
-    pose = np.column_stack([Rotation.from_quat([qx, qy, qz, qw]).as_matrix(), [x, y, z]])
+    pose = np.column_stack([scipy.spatial.transform.Rotation.from_quat([qx, qy, qz, qw]).as_matrix(), [x, y, z]])
     return lenses[key], tuple(pose.ravel().tolist())
 
 

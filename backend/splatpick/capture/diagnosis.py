@@ -6,8 +6,12 @@ from pathlib import Path
 import numpy as np
 import pycolmap
 
+from splatpick.core.capture import Capture
+
 FEWEST_PHOTOS = 3
 _FEWEST_SHARE = 1 / 3  # of the photos
+_PLENTY = 20  # photos, from which someone else's solve is taken as meant, whatever its share
+_PANS = "the camera only turns on the spot: walk around the subject"
 _LEAST_PARALLAX = 2.0  # degrees; less is what noise gives a camera that stays in one place
 _FLAT = {pycolmap.TwoViewGeometryConfiguration.PANORAMIC, pycolmap.TwoViewGeometryConfiguration.PLANAR_OR_PANORAMIC}
 
@@ -22,8 +26,20 @@ def fault(reconstruction: pycolmap.Reconstruction, database: Path, total: int) -
     if enough and _parallax(reconstruction) >= _LEAST_PARALLAX:
         return None
     if enough or flat > 0.7:
-        return "the camera only turns on the spot: walk around the subject"
+        return _PANS
     return f"only {placed} fit together: move in smaller steps, and keep the photos sharp and full of detail"
+
+
+def imported_fault(capture: Capture, listed: int, total: int) -> str | None:
+    """The same for a solve made elsewhere, which lists so many of the capture's photos."""
+    if listed < min(_PLENTY, total * _FEWEST_SHARE):
+        return f"its solve holds only {listed}: solve it again, or build from the photos' own folder"
+    positions = np.array([view.camera.position for view in capture.views])
+    baseline = np.linalg.norm(np.ptp(positions, axis=0))
+    if len(capture.points):
+        near = np.quantile(np.linalg.norm(capture.points - positions[0], axis=1), 0.25)
+        return _PANS if baseline < near * np.radians(_LEAST_PARALLAX) else None
+    return _PANS if baseline <= 1e-5 * np.abs(positions).max() else None
 
 
 def _pair_shares(database: Path) -> tuple[float, float]:

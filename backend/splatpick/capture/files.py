@@ -81,7 +81,9 @@ class PhotoIndex:
     @cached_property
     def _by_name(self) -> dict[str, Path]:
         folder, paths = self._listing
-        names = {_folded(path.relative_to(folder).as_posix()): path for path in paths}
+        # A solve names photos from their own folder, which may have any name.
+        roots = [Path(os.path.commonpath([path.parent for path in paths])), folder] if paths else []
+        names = {_folded(path.relative_to(root).as_posix()): path for root in roots for path in paths}
         return {_stem(name): path for name, path in names.items()} | names
 
 

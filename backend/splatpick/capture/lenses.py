@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 import pycolmap
+import scipy  # its parts load on first use, which keeps a refusal quick
 from PIL import Image
-from scipy.ndimage import map_coordinates
 
 from splatpick.core import limits
 from splatpick.core.arrays import Bools, Floats
@@ -29,8 +29,12 @@ def checked_lens(model: str, width: int, height: int, params: Sequence[float]) -
     sized = min(width, height) > 0 and width * height <= limits.PIXELS
     if not sized or not np.isfinite(params).all() or not (camera := _colmap(lens)).verify_params():
         raise ValueError(f"the size or parameters of a {model} camera are wrong")
-    if min(camera.focal_length_x, camera.focal_length_y) <= 0:
-        raise ValueError("a focal length is not positive")
+    focals, side = (camera.focal_length_x, camera.focal_length_y), max(width, height)
+    if not side / 1000 < min(focals) <= max(focals) < side * 1000 or np.abs(params).max() > side * 1000:
+        raise ValueError(f"no lens has the focal length or the distortion of its {model} camera")
+    pinhole = _inscribed(lens)
+    if min(pinhole.fx, pinhole.fy) <= 0 or max(pinhole.width, pinhole.height) > side * 10:
+        raise ValueError(f"the distortion of a {model} camera cannot be undone")
     return lens
 
 
@@ -69,7 +73,10 @@ def undistort(image: Image.Image, view: View) -> Image.Image:
     # Premultiplied, so that the colour of transparent pixels cannot bleed
     small = image.convert("RGBa" if image.mode == "RGBA" else "RGB").resize(size, Image.Resampling.LANCZOS)
     places = _undistortion_map(lens, camera, size)
-    bands = [map_coordinates(np.asarray(band), places, np.float32, order=3, mode="nearest") for band in small.split()]
+    bands = [
+        scipy.ndimage.map_coordinates(np.asarray(band), places, np.float32, order=3, mode="nearest")
+        for band in small.split()
+    ]
     merged = Image.merge(small.mode, [Image.fromarray(band.round().clip(0, 255).astype(np.uint8)) for band in bands])
     return merged.convert(image.mode)
 
@@ -81,7 +88,7 @@ def to_photo(image: np.ndarray, view: View) -> np.ndarray:
     if image.ndim == 3:
         return np.stack([to_photo(channel, view) for channel in np.moveaxis(image, 2, 0)], axis=2)
     places, seen = _distortion_map(view.lens)
-    return map_coordinates(image, places, order=1, mode="nearest") * seen
+    return scipy.ndimage.map_coordinates(image, places, order=1, mode="nearest") * seen
 
 
 def _colmap(lens: Lens) -> pycolmap.Camera:

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from splatpick.core import limits
 from splatpick.core.cameras import View
 from splatpick.core.capture import Capture
 from splatpick.core.errors import InputError
@@ -14,7 +15,7 @@ from splatpick.core.parallel import in_parallel
 from splatpick.core.scene import photo_path
 
 from . import colmap, lenses, solver, sources, transforms
-from .diagnosis import FEWEST_PHOTOS
+from .diagnosis import FEWEST_PHOTOS, imported_fault
 from .files import named, natural_key
 from .photos import UNREADABLE, read_photo
 from .solves import Shot, Solve
@@ -40,9 +41,12 @@ def load_capture(path: Path, folder: Path, max_side: int, report: Reporter) -> C
         views = _write_photos(solve, folder, scratch, max_side, report)
     if len(views) < FEWEST_PHOTOS:
         raise InputError(f"Only {len(views)} of the {solve.offered} photos of {path} can be found and used.")
+    sound = (np.abs(solve.points) < limits.FARTHEST).all(1) & np.isfinite(solve.colours).all(1)
+    capture = Capture(views, solve.points[sound].astype(np.float32), solve.colours[sound].clip(0, 1).astype(np.float32))
+    if not solve.ours and (cause := imported_fault(capture, solve.offered - solve.unplaced, solve.offered)):
+        raise InputError(f"Cannot use the {solve.offered} photos of {path}, as {cause}.")
     report(Notice(f"{len(views)} of {solve.offered} photos placed.", warning=len(views) < 0.8 * solve.offered))
-    finite = np.isfinite(solve.points).all(1)
-    return Capture(views, solve.points[finite].astype(np.float32), solve.colours[finite].astype(np.float32))
+    return capture
 
 
 def read_views(folder: Path) -> list[View]:
@@ -62,7 +66,7 @@ def _write_photos(solve: Solve, folder: Path, scratch: Path, max_side: int, repo
     shots = sorted(solve.shots, key=lambda shot: natural_key(shot.photo.name))
 
     def write(number: int) -> View | Notice:
-        return _write_photo(shots[number], solve.upright, scratch / f"{number}.png", max_side)
+        return _write_photo(shots[number], solve.ours, scratch / f"{number}.png", max_side)
 
     views: list[View] = []
     for number, result in enumerate(in_parallel(write, range(len(shots)), "Preparing photos", report)):

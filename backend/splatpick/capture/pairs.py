@@ -2,7 +2,7 @@
 
 import numpy as np
 import pycolmap
-from scipy.cluster.vq import vq
+import scipy
 
 from splatpick.core.arrays import Floats
 
@@ -35,11 +35,11 @@ def _summaries(database: pycolmap.Database, ids: list[int]) -> Floats:
     if len(sample) >= _WORDS:
         words = np.random.default_rng(0).permutation(sample)[:_WORDS]
         for _ in range(5):  # k-means
-            nearest = vq(sample, words)[0]
+            nearest = scipy.cluster.vq.vq(sample, words)[0]
             words = np.stack([sample[nearest == k].mean(0) if k in nearest else words[k] for k in range(_WORDS)])
         for summary, image in zip(summaries, ids):
             if len(found := descriptors(image)):
-                nearest = vq(found, words)[0]
+                nearest = scipy.cluster.vq.vq(found, words)[0]
                 np.add.at(summary, nearest, found - words[nearest])
                 summary /= np.linalg.norm(summary, axis=1, keepdims=True) + 1e-9
     return summaries.reshape(len(ids), -1)

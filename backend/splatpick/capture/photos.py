@@ -1,13 +1,14 @@
 """Decoding photos to 8-bit sRGB."""
 
 import io
+import struct
 import warnings
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms
 
 from splatpick.core import limits
 from splatpick.core.errors import InputError
@@ -16,11 +17,31 @@ pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = limits.PIXELS  # Pillow's own limit is below a 200 MP phone's
 
 # What Pillow and its plugins raise for a damaged file
-UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError)
+UNREADABLE = (
+    OSError,
+    ValueError,
+    TypeError,
+    LookupError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    struct.error,
+    Image.DecompressionBombError,
+)
+_TURNS = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_NAMED_PROFILES = {9: "rec2020", 12: "displayp3"}  # by the number of their primaries, which a HEIC may give instead
 
 
 def photo_size(path: Path) -> tuple[int, int]:
-    """The size as stored, before any EXIF rotation. Refuses a photo that is too large to decode."""
+    """The size that the header gives. Refuses a photo that is too large to decode."""
     try:
         with (
             warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),
@@ -51,20 +72,33 @@ def read_photo(
     """
     with Image.open(path) as file:
         width, height = file.size
-        turn = solved_size is None or (solved_size[0] - solved_size[1]) * (width - height) < 0
-        sideways = file.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        orientation = file.info.get("original_orientation") or file.getexif().get(ExifTags.Base.Orientation)
         # JPEG decodes faster at a fraction of its size, but only one that divides it keeps the edges in place
         fraction = next(
             n for n in (8, 4, 2, 1) if n == 1 or (width % n == height % n == 0 and max(file.size) >= n * side)
         )
         if file.format in ("JPEG", "MPO"):
             file.draft(None, (width // fraction, height // fraction))
-        image = _to_srgb(ImageOps.exif_transpose(file) if turn else file)
-    return image, (height, width) if turn and sideways else (width, height)
+        image = _to_srgb(file)
+    if orientation in _TURNS:
+        if file.format in ("HEIF", "TIFF"):  # their decoders have turned it already
+            image = image.transpose(_TURNS[{6: 8, 8: 6}.get(orientation, orientation)])
+        if not solved_size or (solved_size[0] - solved_size[1]) * (image.width - image.height) < 0:
+            image = image.transpose(_TURNS[orientation])
+    long, short = max(width, height), min(width, height)
+    return image, (long, short) if image.width > image.height else (short, long)
+
+
+def _named_profile(image: Image.Image) -> bytes | None:
+    if not (name := _NAMED_PROFILES.get(image.info.get("nclx_profile", {}).get("color_primaries"))):
+        return None
+    from imagecodecs import cms_profile  # only here, as GPU hosts lack it
+
+    return cms_profile(name)
 
 
 def _to_srgb(image: Image.Image) -> Image.Image:
-    profile = image.info.get("icc_profile")
+    profile = image.info.get("icc_profile") or _named_profile(image)
     if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip rather than scale
         image = Image.fromarray((np.asarray(image) / 257).round().clip(0, 255).astype(np.uint8))
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None

@@ -54,7 +54,7 @@ def _solve_of(reconstruction: pycolmap.Reconstruction, photos: dict[str, Photo],
         if image.has_pose
     ]
     points = np.array([[*point.xyz, *point.color] for _, point in sorted(reconstruction.points3D.items())])
-    return Solve(shots, offered, points[:, :3], points[:, 3:] / 255, upright=True)
+    return Solve(shots, offered, points[:, :3], points[:, 3:] / 255, ours=True)
 
 
 @contextmanager

@@ -29,4 +29,5 @@ class Solve:
     offered: int  # how many photos there were to place
     points: Floats  # (P, 3)
     colours: Floats  # (P, 3) sRGB from 0 to 1
-    upright: bool = False  # whether it is known to have seen the photos with their EXIF rotation applied
+    unplaced: int = 0  # of those offered, how many the solve does not list
+    ours: bool = False  # whether it was made here, and so saw the photos with their EXIF rotation applied

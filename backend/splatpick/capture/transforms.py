@@ -58,11 +58,13 @@ def read_solve(file: Path, index: PhotoIndex, report: Reporter) -> Solve:
 @contextmanager
 def _contents(file: Path) -> Iterator[dict[str, Any]]:
     """The file's data. An error in using it is the file's fault."""
+    if file.stat().st_size > limits.JSON_BYTES:
+        raise InputError(f"{file} is past the limit of {limits.JSON_BYTES // 10**6} MB: keep only its cameras.")
     try:
         yield json.loads(file.read_bytes())
     except KeyError as error:
         raise InputError(f"{file} does not describe cameras: it lacks {error}.") from error
-    except (ValueError, TypeError, AttributeError, ZeroDivisionError) as error:
+    except (ValueError, TypeError, AttributeError, ArithmeticError, RecursionError, OSError) as error:
         raise InputError(f"{file} cannot be read ({error}): export it again.") from error
 
 

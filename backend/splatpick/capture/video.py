@@ -52,6 +52,8 @@ def _measure(file: Path) -> tuple[int, float]:
     with av.open(file) as container:
         if not container.streams.video:
             raise InputError(f"{file} is not a video: choose a video or a folder of photos.")
+        if not container.streams.video[0].cctx:
+            raise InputError(f"{file} has a codec that cannot be read: convert it to H.264 or HEVC.")
         packets = (packet for packet in container.demux(video=0) if packet.size and not packet.is_discard)
         times = [float((packet.pts or 0) * (packet.time_base or 0)) for packet in packets]
     if not times:

@@ -21,7 +21,6 @@ from . import ply, sog, splat, spz
 
 # Each has `count(path)`, which reads no more than a header, and `read(path)`.
 READERS = {".ply": ply, ".spz": spz, ".sog": sog, ".splat": splat}
-FARTHEST = 1e12  # the renderer squares lengths in float32
 _DAMAGE = (ValueError, TypeError, LookupError, ArithmeticError, EOFError, OSError, RuntimeError, SyntaxError)
 _LIBRARIES = (PlyParseError, BadZipFile, DecompressionBombError, struct.error, zlib.error)
 
@@ -58,7 +57,7 @@ def read_splats(path: Path, report: Reporter = silent) -> Splats:
         splats = replace(splats, quats=splats.quats / np.linalg.norm(splats.quats, axis=1, keepdims=True))
         sound = np.abs(splats.quats).max(1) > 0.4  # as any unit quaternion's is
         for array in vars(splats).values():
-            sound &= (np.abs(array) < FARTHEST).reshape(len(splats), -1).all(1)
+            sound &= (np.abs(array) < limits.FARTHEST).reshape(len(splats), -1).all(1)
     if not sound.any():
         raise InputError(f"Every splat of {path} has values that are not numbers: export it again.")
     if sound.all():

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from ..core import limits
 from ..core.errors import InputError
 
 _ARTICLE = re.compile(r"^(all )?(the|an?|all) (?=\S)")
@@ -22,6 +23,7 @@ def caption(phrase: str) -> str:
 
 
 def read_query(text: str) -> Query:
+    limits.check_text(text)
     if not any(character.isalnum() or not character.isascii() for character in text.strip()):
         raise InputError("The search text is empty: name something, such as “green apple”.")
     phrase = _ARTICLE.sub("", " ".join(text.lower().split()).strip(" .,!?\"'"))
