@@ -61,7 +61,7 @@ class Renderer(ABC):
         mean_x, mean_y, squares, products = conv2d(rows, window.mT, padding=(REACH, 0), groups=12).split(3)
         alike, apart = mean_x * mean_y, mean_x**2 + mean_y**2
         ssim = (2 * alike + C1) * (2 * (products - alike) + C2) / ((apart + C1) * (squares - apart + C2))
-        out.copy_(torch.autograd.grad(((1 - SSIM_SHARE) * (x - y).abs() - SSIM_SHARE * ssim).sum(), x)[0])
+        out.copy_(torch.autograd.grad((x - y).abs().lerp(-ssim, float(SSIM_SHARE)).sum(), x)[0])
 
     def adam_step(
         self, value: Tensor, gradient: Tensor, moments: Tensor, rates: Tensor, scale: float, seen: Tensor

@@ -7,7 +7,7 @@ tile through shared memory, a thread for each column, and leaves it as one atomi
 
 import math
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numba import cuda
@@ -25,6 +25,7 @@ WIDTH, HEIGHT = 16, 8
 PADDED = WARP + 1  # rows of this length put a column in different banks
 SHAPE = 6  # columns of the batch before the channels
 MISSED = np.float32(1)  # in place of log2 opacity, which is never positive
+CAP = cast(float, np.float32(MAX_ALPHA))
 
 
 @inlined
@@ -111,7 +112,7 @@ def kernels(count: int) -> Kernels:
                 for p in range(PIXELS):
                     power = _falloff_at(batch, row, p)[0]
                     if power >= LOG_MIN_ALPHA and clear[p] >= np.float32(MIN_CLEAR):
-                        weight = min(math.exp2(power), np.float32(MAX_ALPHA)) * clear[p]
+                        weight = min(math.exp2(power), CAP) * clear[p]
                         clear[p] -= weight
                         for k in range(count):
                             sums[p, k] += weight * batch[row, SHAPE + k]
@@ -160,16 +161,14 @@ def kernels(count: int) -> Kernels:
                 for p in range(PIXELS):
                     power, dx, dy, u, v = _falloff_at(batch, row, p)
                     if power >= LOG_MIN_ALPHA and clear[p] >= np.float32(MIN_CLEAR):
-                        touched, alpha = True, min(math.exp2(power), np.float32(MAX_ALPHA))
+                        touched, alpha = True, min(math.exp2(power), CAP)
                         weight, worth = alpha * clear[p], slopes[p, count]  # the loss per unit of this splat's weight
                         for k in range(count):
                             worth += slopes[p, k] * batch[row, SHAPE + k]
                             d[GEOMETRY + k] += slopes[p, k] * weight
                         clear[p] -= weight
                         behind[p] -= weight * worth
-                        d_log = (
-                            log_alpha_slope(alpha, weight * worth, behind[p]) if alpha < np.float32(MAX_ALPHA) else ZERO
-                        )
+                        d_log = log_alpha_slope(alpha, weight * worth, behind[p]) if alpha < CAP else ZERO
                         d[0], d[1], d[7] = d[0] + d_log * u, d[1] + d_log * v, d[7] + d_log
                         d[2], d[3] = d[2] + abs(d_log * u), d[3] + abs(d_log * v)
                         d[4], d[5] = d[4] - HALF * d_log * dx * dx, d[5] - d_log * dx * dy
