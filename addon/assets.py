@@ -8,7 +8,7 @@ from . import links
 from .core import scene
 
 
-def mark(piece: Object) -> None:
+def mark_as_asset(piece: Object) -> None:
     """The preview is the object's thumbnail from the photos, which needs no render and no window."""
     piece.asset_mark()
     piece.asset_data.tags.new("Gaussian splats", skip_if_exists=True)

@@ -1,5 +1,18 @@
 # build.py packs the engine's core/ here. This shows the type checker where to find it.
-from splatpick.core import answers, arrays, cameras, errors, events, look, messages, objects, records, scene, splats
+from splatpick.core import (
+    answers,
+    arrays,
+    cameras,
+    errors,
+    events,
+    export,
+    look,
+    messages,
+    objects,
+    records,
+    scene,
+    splats,
+)
 
 __all__ = [
     "answers",
@@ -7,6 +20,7 @@ __all__ = [
     "cameras",
     "errors",
     "events",
+    "export",
     "look",
     "messages",
     "objects",

@@ -44,7 +44,7 @@ class Installing(tasks.Task):
         self._sizes: dict[str, float] = {}
         self._fetched = 0.0
         uv, python = _program(home / "uv", "uv"), (HERE / "python-version.txt").read_text("utf-8").strip()
-        libraries = [uv, "pip", "install", "--python", home / "env", "--compile-bytecode", "--color", "never"]
+        libraries = [uv, "pip", "install", "--python", home / "env", "--color", "never"]
         # Beside the environment and named without its path, since uv splits this option at spaces.
         libraries += ["--constraints", Path(shutil.copy(HERE / "constraints.txt", home)).name, wheel()]
         if backend and "UV_TORCH_BACKEND" not in environment:
@@ -54,10 +54,11 @@ class Installing(tasks.Task):
             tasks.Step("Downloading uv", [_program(home / "uv", "python"), "-I", "-m", "pip", "install", "-q", UV]),
             tasks.Step("Setting up Python", [uv, "venv", "--clear", "--force", "--no-project", "-p", python, "env"]),
             tasks.Step(LIBRARIES, libraries),
-            tasks.Step("Downloading the models", [executable(), "fetch-models", "--events"]),
+            tasks.Step("Downloading the models", [executable(), "fetch-models"]),
         ]
         # The cache is what lets a download that was cut off resume. Its files are linked, so it costs little space.
         own = {"UV_CACHE_DIR": str(home / "cache"), "UV_PYTHON_INSTALL_DIR": str(home / "python")}
+        own["UV_COMPILE_BYTECODE"] = "1"  # or the first search takes half a minute longer
         _stamp().unlink(missing_ok=True)
         super().__init__(steps, own | dict(environment), home)
 

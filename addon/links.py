@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Context, Object, Scene
 
 from . import clouds, settings
+from .core import errors
 from .core import scene as scenes
 
 BUILD = "splatpick_build"
@@ -32,6 +33,17 @@ class Link:
     @property
     def found(self) -> bool:
         return os.path.isdir(self.folder)  # noqa: PTH112, as Path.is_dir raises where access is denied
+
+    def require_folder(self) -> None:
+        if not self.directory.is_dir():
+            raise errors.InputError(f"There is no scene folder at {self.directory}: press Locate in the sidebar.")
+
+    def open(self) -> scenes.Scene:
+        self.require_folder()
+        built = scenes.open_scene(self.directory)
+        if built.uuid != self.build:
+            raise errors.InputError(f"{self.directory} was built again since it was opened: open it again.")
+        return built
 
 
 def attach(target: Object, link: Link) -> None:
@@ -69,6 +81,12 @@ def current(context: Context) -> Link | None:
     return of(found.get(settings.of(context.scene).build) or next(iter(found.values()), None))
 
 
+def required(context: Context) -> Link:
+    if link := current(context):
+        return link
+    raise errors.InputError("There is no Splatpick scene here: build or open one first.")
+
+
 def builds(scene: Scene) -> dict[str, Object]:
     """One member of each build in the Blender scene, by UUID."""
     return {target[BUILD]: target for target in scene.objects if target.get(BUILD)}
@@ -81,6 +99,11 @@ def members(scene: Scene, build: str) -> list[Object]:
 def splat_objects(scene: Scene, build: str) -> list[Object]:
     """The members that hold splats and still know which object each belongs to."""
     return [target for target in members(scene, build) if holds_splats(target)]
+
+
+def uncut(scene: Scene, build: str) -> Object | None:
+    """The object that holds whatever has not been extracted."""
+    return next((target for target in splat_objects(scene, build) if EXTRACTED not in target), None)
 
 
 def holds_splats(target: Object) -> bool:

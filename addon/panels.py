@@ -3,9 +3,10 @@
 import os
 from typing import Any
 
+import bpy
 from bpy.types import Context, Panel, UILayout, UIList
 
-from . import api, display, engine, links, results, settings, viewport, waiting, widgets
+from . import adopting, api, display, engine, flows, links, results, settings, viewport, waiting, widgets
 from .core import messages, scene
 
 
@@ -19,9 +20,11 @@ class SPLATPICK_PT_scene(Sidebar):
     bl_label = "Scene"
 
     def draw(self, context: Context) -> None:
-        layout, fields, building = self.layout, settings.of(context.scene), api.building()
+        layout, fields, building = self.layout, settings.of(context.scene), flows.running()
         for failure in waiting.failures:
             widgets.paragraph(layout.box(), context, failure, "ERROR")
+            if "download" in failure and not bpy.app.online_access:
+                widgets.offer_online(layout, context)
         if not building and not widgets.installer(layout, context):
             return
         form = layout.column()
@@ -33,9 +36,12 @@ class SPLATPICK_PT_scene(Sidebar):
             widgets.progress(layout, building[0], "Starting the engine", "splatpick.cancel")
             return
         row = layout.row(align=True)
-        build = row.operator("splatpick.build", text="Resume" if _unfinished(fields) else "Build", icon="PLAY")
+        build = row.operator("splatpick.build", text=_build_label(fields), icon="PLAY")
         build.capture, build.directory, build.preset = fields.capture, fields.directory, fields.preset
         row.operator("splatpick.open", icon="FILE_FOLDER").directory = fields.directory
+        of_object = adopting.is_stranger(context.view_layer.objects.active)
+        label = "Make Searchable" if of_object else "Make Searchable..."
+        layout.operator("splatpick.make_searchable", text=label, icon="VIEWZOOM").preset = fields.preset
         if not links.current(context):
             layout.operator("splatpick.sample", icon="OUTLINER_OB_POINTCLOUD")
 
@@ -45,7 +51,7 @@ class SPLATPICK_PT_view(Sidebar):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(links.current(context) or api.building())
+        return bool(links.current(context) or flows.running())
 
     def draw(self, context: Context) -> None:
         layout = self.layout
@@ -110,11 +116,13 @@ class SPLATPICK_UL_objects(UIList):
             score.label(text=f"{item.score:.0%}")
 
 
-def _unfinished(fields: settings.Settings) -> bool:
+def _build_label(fields: settings.Settings) -> str:
     if not (fields.directory or fields.capture):
-        return False
+        return "Build"
     folder = api.resolve(fields.directory) if fields.directory else api.default_directory(api.resolve(fields.capture))
-    return os.path.isdir(folder / "stages") and not os.path.exists(folder / scene.MANIFEST)  # noqa: PTH110, PTH112
+    if os.path.exists(folder / scene.MANIFEST):  # noqa: PTH110, as Path.exists raises where access is denied
+        return "Rebuild"
+    return "Resume" if os.path.exists(folder / scene.STAGES) else "Build"  # noqa: PTH110
 
 
 def _offer_fix(layout: UILayout, context: Context, problem: str) -> None:

@@ -1,5 +1,6 @@
 """The splats of a build that is still training, as an object that never reaches a saved file."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -14,17 +15,17 @@ NAME = "Splatpick preview"
 MARK = "splatpick_preview"
 # A camera that looks down at the origin, where the subject of an upright scene is.
 VIEWPOINT = np.array(Matrix.Translation((0, 0, 0.4)) @ Matrix.Rotation(1.1, 4, "X") @ Matrix.Translation((0, 0, 2.5)))
-MOST = 100_000  # splats, which load in a few hundredths of a second
+MOST = 100_000 if clouds.NATIVE else 30_000  # splats, which load in a few hundredths of a second
 
 
-def show(target: Scene, preview: events.Preview) -> bool:
+def show(target: Scene, preview: events.Preview | scene.Sketch) -> bool:
     """Returns whether the preview has just appeared."""
     try:
-        sketch = records.load(Path(preview.folder), scene.Sketch)
+        sketch = preview if isinstance(preview, scene.Sketch) else records.load(Path(preview.folder), scene.Sketch)
     except (OSError, ValueError, EOFError):  # a later one has replaced it
         return False
     splats = sketch.splats[:: max(1, -(-len(sketch.splats) // MOST))]
-    cloud = clouds.create(NAME, splats, np.zeros(len(splats), np.int32))
+    cloud = clouds.create(NAME, replace(splats, sh=splats.sh[:, :1]), np.zeros(len(splats), np.int32))
     shown = next(iter(objects()), None)
     if appears := shown is None:
         shown = bpy.data.objects.new(NAME, cloud)

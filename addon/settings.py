@@ -27,12 +27,12 @@ def capture_property() -> Any:
     )
 
 
-def directory_property() -> Any:
+def directory_property(*options: Any) -> Any:
     return StringProperty(
         name="Scene Folder",
         description="Where the built scene is kept. If empty, a build makes a folder beside the capture",
         subtype="DIR_PATH",
-        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+        options={"PATH_SUPPORTS_BLEND_RELATIVE", *options},
     )
 
 

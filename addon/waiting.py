@@ -7,7 +7,7 @@ from typing import Any, Literal
 import bpy
 from bpy.types import Context, Event, Operator
 
-from .core import errors, messages
+from .core import errors, events, messages
 from .work import CancelledError, Work
 
 type Status = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
@@ -144,9 +144,11 @@ class EngineOperator(Operator):
     def _advance(self, timeout: float) -> bool:
         done = self._job.done(timeout)
         while self._job.notices:
-            notice = self._job.notices.pop(0)
-            self.report({"WARNING"} if notice.warning else {"INFO"}, notice.text)
+            self.tell(self._job.notices.pop(0))
         return done
+
+    def tell(self, notice: events.Notice) -> None:
+        self.report({"WARNING"} if notice.warning else {"INFO"}, notice.text)
 
 
 def redraw_panels(context: Context) -> None:

@@ -38,6 +38,11 @@ def duration(seconds: float) -> str:
     return f"{5 * int(seconds / 5 + 1)} s" if seconds < 55 else f"{round(seconds / 60)} min"
 
 
+def offer_online(layout: UILayout, context: Context) -> None:
+    paragraph(layout, context, "Blender is set to stay offline.", "INTERNET_OFFLINE")
+    layout.operator("extensions.userpref_allow_online", text="Allow Online Access")
+
+
 def installer(layout: UILayout, context: Context) -> bool:
     """Whatever is still needed for an engine. Returns whether there is one."""
     if running := tasks.running(install.Installing):
@@ -58,8 +63,7 @@ def installer(layout: UILayout, context: Context) -> bool:
     }[install.state()]
     paragraph(layout, context, text)
     if not bpy.app.online_access:
-        paragraph(layout, context, "Blender is set to stay offline.", "INTERNET_OFFLINE")
-        layout.operator("extensions.userpref_allow_online", text="Allow Online Access")
+        offer_online(layout, context)
     row = layout.row()
     row.scale_y, row.enabled = 1.4, bpy.app.online_access
     row.operator("splatpick.install", text=button, icon="IMPORT")

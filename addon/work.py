@@ -2,7 +2,7 @@
 
 import time
 
-from .core import errors, events, messages
+from .core import errors, events, messages, scene
 
 SETTLED = 2.0  # seconds of a stage before its pace is believed
 
@@ -15,10 +15,11 @@ class Work:
     def __init__(self) -> None:
         self.progress: events.Progress | None = None
         self.notices: list[events.Notice] = []
-        self.preview: events.Preview | None = None  # the latest, until it is taken
+        self.preview: events.Preview | scene.Sketch | None = None  # the latest, until it is taken
         self.outcome: object = None
         self.seconds_left: float | None = None  # of this stage
         self._began = 0.0, 0  # when the stage was first heard of, and how far it was
+        self._listener: events.Reporter = events.silent
 
     def receive(self, timeout: float) -> None:
         """Take in the news, waiting up to `timeout` seconds for some."""
@@ -33,6 +34,7 @@ class Work:
         return self.outcome is not None
 
     def hear(self, event: events.Event) -> None:
+        self._listener(event)
         match event:
             case events.Notice():
                 self.notices.append(event)
@@ -46,13 +48,17 @@ class Work:
                 self.seconds_left = elapsed * (total - done) / gained if gained and elapsed > SETTLED else None
                 self.progress = event
 
-    def result[T](self, kind: type[T]) -> T:
-        """Wait for the outcome, which should be of this kind. Raises SplatpickError if it is not."""
+    def wait(self, report: events.Reporter = events.silent) -> None:
+        self._listener = report
         try:
             while not self.done(timeout=0.1):
                 pass
         finally:
             self.cancel()  # on Ctrl+C
+
+    def result[T](self, kind: type[T]) -> T:
+        """Wait for the outcome, which should be of this kind. Raises SplatpickError if it is not."""
+        self.wait()
         if isinstance(self.outcome, kind):
             return self.outcome
         if isinstance(self.outcome, messages.Failure):

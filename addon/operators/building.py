@@ -1,56 +1,73 @@
 """Building scenes and opening them."""
 
-from bpy.props import BoolProperty
-from bpy.types import Context, Event, Operator
+from pathlib import Path
 
-from .. import api, preview, sample, settings, tasks, viewport
-from ..client import Job
-from ..core import errors, messages
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Object, Operator, OperatorProperties
+
+from .. import adopting, api, flows, links, preview, sample, settings, viewport
+from ..core import errors, events
 from ..waiting import EngineOperator, Status, call_soon
-from ..work import CancelledError, Work
-
-UNFITTED = "Opened without fitting it to Blender, so it looks lighter and grainier than its photos."
+from ..work import Work
 
 
 class Opening(EngineOperator):
-    """Ends with the scene in `_directory` fitted and loaded."""
+    """Ends with a scene's splats in the file."""
 
     bl_options = {"UNDO"}
+    previews = True
 
-    def fit(self, context: Context) -> Status | Work:
+    def steps(self, context: Context) -> flows.Steps[Object]:
+        raise NotImplementedError
+
+    def start(self, context: Context) -> Status | Work:
+        self._steps, self._previewed = self.steps(context), False
+        return self.finish(context, None)
+
+    def finish(self, context: Context, job: Work | None) -> Status | Work:
         try:
-            return api.start_fit(context, self._directory) or self.opened(context)
-        except errors.InputError as error:
-            status = self.opened(context)  # raises again if the scene is at fault, and not the engine
-            self.report({"WARNING"}, f"{UNFITTED} {error}")
-            return status
-
-    def finish(self, context: Context, job: Work) -> Status | Work:
-        if isinstance(job, Job):
-            job.result(messages.Built)
-            return self.fit(context)
-        try:
-            job.result(tasks.Finished)
-        except CancelledError:
-            raise
-        except errors.SplatpickError as error:
-            self.report({"WARNING"}, f"{UNFITTED} {error}")
-        return self.opened(context)
-
-    def opened(self, context: Context) -> Status:
+            while isinstance(step := next(self._steps), events.Notice):
+                self.tell(step)
+            return step
+        except StopIteration as end:
+            splats = end.value
         preview.remove()
-        splats = api.open_scene(context, self._directory)
-        self.report({"INFO"}, f"“{splats.name}” holds {len(splats.data.points):,} splats")
+        self.report({"INFO"}, f"{len(splats.data.points):,} splats, from {links.of(splats).directory}")
         return {"FINISHED"}
 
     def watch(self, context: Context, job: Work) -> None:
         latest, job.preview = job.preview, None
-        if latest and preview.show(context.scene, latest) and not getattr(self, "_previewed", False):
+        if latest and self.previews and preview.show(context.scene, latest) and not self._previewed:
             self._previewed = True
             viewport.stand_at(context, preview.VIEWPOINT)
 
     def tidy(self, context: Context) -> None:
+        self._steps.close()
         preview.remove()
+
+
+class Browsing(Opening):
+    """Asks for its path in the file browser, which then ends it: so another call of it has to do the waiting."""
+
+    browsed: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+    passed_on: tuple[str, ...] = ()
+
+    def has_input(self, context: Context) -> bool:
+        raise NotImplementedError
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        if self.has_input(context):
+            return super().invoke(context, event)
+        self.browsed = True
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> Status:
+        if not self.browsed:
+            return super().execute(context)
+        properties = {name: getattr(self, name) for name in self.passed_on}
+        call_soon(context, self.bl_idname.partition("_OT_")[2], **properties)
+        return {"CANCELLED"}
 
 
 class SPLATPICK_OT_build(Opening):
@@ -62,13 +79,16 @@ class SPLATPICK_OT_build(Opening):
     capture: settings.capture_property()
     directory: settings.directory_property()
     preset: settings.preset_property()
+    splats: StringProperty(
+        name="Splats", description="A splat file that was trained from this capture", options={"SKIP_SAVE"}
+    )
 
-    def start(self, context: Context) -> Work:
+    def steps(self, context: Context) -> flows.Steps[Object]:
         if not self.capture:
             raise errors.InputError("Pick a capture first: a folder of photos or a video.")
         capture = api.resolve(self.capture)
-        self._directory = api.resolve(self.directory) if self.directory else api.default_directory(capture)
-        return api.start_build(capture, self._directory, None if self.preset == settings.AUTOMATIC else self.preset)
+        directory = _path(self.directory) or api.default_directory(capture)
+        return flows.build(context, capture, directory, _preset(self.preset), _path(self.splats))
 
 
 class SPLATPICK_OT_sample(Opening):
@@ -77,58 +97,88 @@ class SPLATPICK_OT_sample(Opening):
     bl_idname = "splatpick.sample"
     bl_label = "Try the Sample"
 
-    def start(self, context: Context) -> Work:
+    def steps(self, context: Context) -> flows.Steps[Object]:
         capture = sample.capture()
-        self._directory = api.default_directory(capture)
-        return api.start_build(capture, self._directory, "draft")
+        return flows.build(context, capture, api.default_directory(capture), "draft")
 
 
-class SPLATPICK_OT_open(Opening):
+class SPLATPICK_OT_open(Browsing):
     """Load a scene folder that was built earlier"""
 
     bl_idname = "splatpick.open"
     bl_label = "Open"
+    passed_on = "directory", "fit_look"
 
     directory: settings.directory_property()
     fit_look: BoolProperty(
         name="Fit Look", description="Fit the splats to Blender's renderers, if that was never done", default=True
     )
-    browsed: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
-    def invoke(self, context: Context, event: Event) -> Status:
-        if self.properties.is_property_set("directory", ghost=False) and self.directory:
-            return super().invoke(context, event)
-        self.browsed = True
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+    def has_input(self, context: Context) -> bool:
+        return self.properties.is_property_set("directory", ghost=False) and bool(self.directory)
 
-    def execute(self, context: Context) -> Status:
-        if not self.browsed:
-            return super().execute(context)
-        # The file browser ends this operator, so another has to do the waiting.
-        call_soon(context, "open", directory=self.directory, fit_look=self.fit_look)
-        return {"CANCELLED"}
-
-    def start(self, context: Context) -> Status | Work:
-        if not self.directory:
+    def steps(self, context: Context) -> flows.Steps[Object]:
+        if not (directory := _path(self.directory)):
             raise errors.InputError("Pick the scene folder to open first.")
-        self._directory = api.resolve(self.directory)
-        return self.fit(context) if self.fit_look else self.opened(context)
+        return (yield from flows.load(context, directory)) if self.fit_look else api.open_scene(context, directory)
+
+
+class SPLATPICK_OT_make_searchable(Browsing):
+    bl_idname = "splatpick.make_searchable"
+    bl_label = "Make Searchable"
+    passed_on = "filepath", "preset"  # the browser sets `directory` to the file's
+
+    filepath: StringProperty(name="Splat File", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    directory: settings.directory_property("HIDDEN", "SKIP_SAVE")
+    preset: settings.preset_property()
+    filter_glob: StringProperty(default="*.ply;*.spz;*.sog;*.splat;meta.json", options={"HIDDEN"})
+
+    @classmethod
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
+        if adopting.is_stranger(target := context.view_layer.objects.active):
+            return f"Find the objects in the splats of “{target.name}”, which stay as they are"
+        return "Find the objects in a PLY, SPZ, SOG or .splat file, and open it. Select a splat object to use that"
+
+    def has_input(self, context: Context) -> bool:
+        return bool(self.filepath) or adopting.is_stranger(context.view_layer.objects.active)
+
+    def steps(self, context: Context) -> flows.Steps[Object]:
+        directory, preset = _path(self.directory), _preset(self.preset)
+        if file := _path(self.filepath):
+            return flows.build(context, file, directory or api.default_directory(file), preset)
+        adopting.check(target := context.view_layer.objects.active)
+        self.previews = False  # they would stand elsewhere than the object
+        return flows.make_searchable(context, target, directory or adopting.default_directory(target), preset)
 
 
 class SPLATPICK_OT_cancel(Operator):
-    """Stop the build. Building again resumes from the last finished stage"""
+    """Stop the build. Building again resumes it"""
 
     bl_idname = "splatpick.cancel"
     bl_label = "Cancel"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(api.building())
+        return bool(flows.running())
 
     def execute(self, context: Context) -> Status:
-        api.cancel_build()
+        for work in flows.running():
+            work.cancel()
         return {"FINISHED"}
 
 
-CLASSES = (SPLATPICK_OT_build, SPLATPICK_OT_sample, SPLATPICK_OT_open, SPLATPICK_OT_cancel)
+def _path(field: str) -> Path | None:
+    return api.resolve(field) if field else None
+
+
+def _preset(choice: str) -> str | None:
+    return None if choice == settings.AUTOMATIC else choice
+
+
+CLASSES = (
+    SPLATPICK_OT_build,
+    SPLATPICK_OT_sample,
+    SPLATPICK_OT_open,
+    SPLATPICK_OT_make_searchable,
+    SPLATPICK_OT_cancel,
+)

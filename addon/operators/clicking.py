@@ -4,7 +4,7 @@ from bpy.props import FloatProperty, FloatVectorProperty
 from bpy.types import Context, Event
 from mathutils import Vector
 
-from .. import api, picking, viewport, waiting
+from .. import api, browsing, picking, viewport, waiting
 from ..core import errors
 from ..waiting import Action, Status
 
@@ -62,11 +62,11 @@ class SPLATPICK_OT_pick(Clicking):
     direction: FloatVectorProperty(default=(0, 0, -1), options={"HIDDEN", "SKIP_SAVE"})
 
     def act(self, context: Context) -> None:
-        if api.pick(context, self.origin, self.direction) is None:
+        if browsing.pick(context, self.origin, self.direction) is None:
             raise errors.InputError("There is no object along that ray.")
 
     def clicked(self, context: Context, origin: Vector, direction: Vector) -> Status:
-        if api.pick(context, origin, direction) is not None:
+        if browsing.pick(context, origin, direction) is not None:
             return {"FINISHED"}
         self.say(context, "No object there: click another")
         return {"RUNNING_MODAL"}
@@ -116,7 +116,7 @@ class SPLATPICK_OT_set_scale(Action):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Scale")
 
     def act(self, context: Context) -> None:
-        factor = api.set_scale(context, api.current_link(context), self.first, self.second, self.distance)
+        factor = api.set_scale(context, self.first, self.second, self.distance)
         self.report({"INFO"}, f"Scaled the scene by {factor:.3g}")
 
 

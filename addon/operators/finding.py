@@ -3,7 +3,7 @@
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Object, Operator, OperatorProperties
 
-from .. import api, results, settings
+from .. import api, browsing, results, settings
 from ..core import answers
 from ..waiting import Action, EngineOperator, Status
 from ..work import Work
@@ -80,7 +80,7 @@ class SPLATPICK_OT_browse(Action):
     bl_label = "Browse"
 
     def act(self, context: Context) -> None:
-        api.browse(context)
+        browsing.browse(context)
 
 
 class SPLATPICK_OT_step(Action):
@@ -94,7 +94,7 @@ class SPLATPICK_OT_step(Action):
         return "Go to the whole that this is part of" if properties.up else "Go to a part of this"  # type: ignore[attr-defined]
 
     def act(self, context: Context) -> None:
-        if api.step(context, self.up) is None:
+        if browsing.step(context, self.up) is None:
             self.report({"INFO"}, "This is part of nothing else" if self.up else "This has no parts")
 
 
@@ -105,7 +105,7 @@ class SPLATPICK_OT_frame(Action):
     bl_label = "Frame"
 
     def act(self, context: Context) -> None:
-        api.frame(context)
+        browsing.frame(context)
 
 
 def _announce(operator: Operator, pieces: list[Object]) -> None:

@@ -45,9 +45,11 @@ def stored_look(directory: Path, scene: Scene) -> Look | None:
     """None if there is none, or it is damaged: it can always be fitted again."""
     try:
         look = records.load(look_folder(directory, scene), Look)
-    except (OSError, ValueError, EOFError):
+    except (OSError, ValueError, TypeError, EOFError):
         return None
-    return look if look.shifts.shape == look.gains.shape == (len(scene.splats), 3) else None
+    shape = len(scene.splats), 3
+    fits = all(part.shape == shape and part.dtype == np.float32 for part in (look.shifts, look.gains))
+    return look if fits and np.isfinite(look.shifts.sum() + look.gains.sum()) else None
 
 
 def has_photos(directory: Path, scene: Scene) -> bool:

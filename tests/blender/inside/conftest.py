@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 import pytest
 from ball_scene import save_balls
+from clicks import CLICK
 
 MODULE = "bl_ext.user_default.splatpick"
 
@@ -93,3 +94,38 @@ def sidebar(addon):
         return {item["draw_string"]: item for item in flatten(menu.layout.introspect())}
 
     return draw
+
+
+@pytest.fixture
+def click():
+    """Start an operator as a click does, and return it for `clicks.tick`."""
+    registered = []
+
+    def start(operator, **properties):
+        started = []
+
+        class Clicked(operator.__base__):
+            bl_idname = "test.clicked"
+            bl_label = "Clicked"
+            __annotations__ = operator.__annotations__
+            ended = False
+
+            def execute(self, context):
+                started.append(self)
+                return self.invoke(context, CLICK)
+
+            def cancel(self, context):
+                if not self.ended:  # Blender has not seen it end
+                    super().cancel(context)
+
+        for name in {"start", "finish", "steps", "has_input"} & vars(operator).keys():
+            setattr(Clicked, name, vars(operator)[name])
+        bpy.utils.register_class(Clicked)
+        registered.append(Clicked)
+        assert bpy.ops.test.clicked(**properties) == {"RUNNING_MODAL"}
+        return started[0]
+
+    yield start
+    bpy.ops.wm.read_homefile(use_empty=True)
+    for operator in registered:
+        bpy.utils.unregister_class(operator)

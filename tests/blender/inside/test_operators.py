@@ -1,54 +1,9 @@
 """The operators against the real engine."""
 
-import time
-from types import SimpleNamespace
-
 import addon_utils
 import bpy
 import pytest
-
-TIMER, CLICK = SimpleNamespace(type="TIMER"), SimpleNamespace(type="LEFTMOUSE")
-
-
-@pytest.fixture
-def click():
-    """Start an operator as a click does. Without a window Blender sends no events, so the test has to."""
-    registered = []
-
-    def start(operator, **properties):
-        started = []
-
-        class Clicked(operator.__base__):
-            bl_idname = "test.clicked"
-            bl_label = "Clicked"
-            __annotations__ = operator.__annotations__
-            start, finish = operator.start, operator.finish
-            ended = False
-
-            def execute(self, context):
-                started.append(self)
-                return self.invoke(context, CLICK)
-
-            def cancel(self, context):
-                if not self.ended:  # Blender has not seen it end
-                    super().cancel(context)
-
-        bpy.utils.register_class(Clicked)
-        registered.append(Clicked)
-        assert bpy.ops.test.clicked(**properties) == {"RUNNING_MODAL"}
-        return started[0]
-
-    yield start
-    bpy.ops.wm.read_homefile(use_empty=True)
-    for operator in registered:
-        bpy.utils.unregister_class(operator)
-
-
-def tick(operator, until=lambda: False):
-    while (status := operator.modal(bpy.context, TIMER)) == {"PASS_THROUGH"} and not until():
-        time.sleep(0.05)
-    operator.ended = status != {"PASS_THROUGH"}
-    return status
+from clicks import CLICK, tick
 
 
 def test_a_clicked_build_lets_events_through_and_opens_its_scene(addon, click, capture, unbuilt):
@@ -101,7 +56,7 @@ def test_searching_lists_and_a_miss_cuts_nothing(built, sidebar):
 
 def test_a_crashed_engine_is_reported_and_restarted(addon, built, capture, tmp_path):
     bpy.ops.splatpick.open(directory=str(built))
-    job = addon.api.start_build(capture, tmp_path, "draft")
+    job = addon.flows.start_build(capture, tmp_path, "draft")
     job.client.process.kill()
     with pytest.raises(addon.core.errors.SplatpickError, match="The engine stopped"):
         job.result(addon.core.messages.Built)
@@ -110,7 +65,7 @@ def test_a_crashed_engine_is_reported_and_restarted(addon, built, capture, tmp_p
 
 @pytest.mark.parametrize("how", ["loading a file", "disabling"])
 def test_the_engine_does_not_outlive(addon, capture, tmp_path, how):
-    job = addon.api.start_build(capture, tmp_path, "draft")
+    job = addon.flows.start_build(capture, tmp_path, "draft")
     while not job.progress:
         assert not job.done(timeout=1)
     if how == "disabling":
