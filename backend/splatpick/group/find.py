@@ -20,6 +20,7 @@ from .sam import INSIDE, Segmenter
 from .settings import Masking
 from .tracks import Track, join_masks, rows_of
 from .tree import arrange, compatible
+from .wholes import with_wholes
 
 STABLE = 0.6  # what a probe's mask must reach. SAM's own score is low for many good masks, so other views judge.
 SURE = 0.6  # quality from which a mask is taken to explain its pixels
@@ -30,8 +31,10 @@ WAVE = 8  # views that are followed at once. Tracks grow between waves, so the r
 def find_objects(photos: Photos, splats: Splats, segmenter: Segmenter, settings: Masking, report: Reporter) -> Grouping:
     views = photos.spread_out(settings.views)
     features, lifts, masks = _probe(photos, views, splats, segmenter, settings, report)
-    tracks = _complete(features, lifts, masks, segmenter, settings, report)
-    return summarise(*arrange(tracks), photos, views, len(splats))
+    seen = np.stack([lift.seen for lift in lifts])
+    tracks = compatible([track for track in join_masks(masks, seen) if track.credible])
+    tracks = _complete(tracks, features, lifts, segmenter, settings, report)
+    return with_wholes(summarise(*arrange(tracks), photos, views, len(splats)), masks, seen)
 
 
 def _probe(
@@ -75,17 +78,13 @@ def _interest(lift: Lift, splats: Splats, photos: Photos, view: int) -> Floats:
 
 
 def _complete(
+    tracks: list[Track],
     features: list[list[Tensor]],
     lifts: list[Lift],
-    masks: list[Mask],
     segmenter: Segmenter,
     settings: Masking,
     report: Reporter,
 ) -> list[Track]:
-    tracks = compatible(
-        [track for track in join_masks(masks, np.stack([lift.seen for lift in lifts])) if track.credible]
-    )
-
     def follow(lift: Lift) -> list[tuple[Track, Mask]]:
         missing = [track for track in tracks if lift.view not in track.masks]
         return _follow(missing, lift, features[lift.view], segmenter, settings)
