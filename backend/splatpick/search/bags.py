@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from PIL import Image
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from ..core.cameras import Camera
 from ..core.events import Reporter, tracked
 from ..core.grouping import Grouped, Grouping
@@ -17,8 +18,8 @@ from ..core.scene import thumbnail_path
 from ..loading import loaded
 from ..render.stills import id_picture
 from ..train.photos import Photos
-from .crops import cut_out, patch_of
-from .settings import Bagging
+from .crops import cut_out, in_place, patch_of
+from .settings import Bagging, is_calibrated
 from .vision import VisionTower
 
 SIDE = 480  # px of the ID pictures
@@ -34,6 +35,10 @@ class Shot:
     node: int
     view: int
     close: bool = False  # whether it shows a patch of the object, rather than all
+
+    def mask(self, tree: ObjectTree, picture: Ints) -> Bools:
+        mask = tree.select([self.node], picture)
+        return patch_of(mask) if self.close else mask
 
 
 @dataclass(frozen=True)
@@ -60,17 +65,26 @@ def fill_bags(
     thumbnail_path(folder, 0).parent.mkdir(exist_ok=True)
     by_photo = sorted(range(len(plan.shots)), key=lambda row: plan.shots[row].view)
     for start in tracked(range(0, len(by_photo), tower.batch), "Describing objects", report):
-        rows, crops = by_photo[start : start + tower.batch], []
-        for row in rows:
-            shot = plan.shots[row]
-            mask = grouping.tree.select([shot.node], plan.pictures[shot.view])
-            crops.append(
-                cut_out(photo(shot.view), patch_of(mask) if shot.close else mask, tower.side, settings.published)
-            )
+        rows = by_photo[start : start + tower.batch]
+        shots = [plan.shots[row] for row in rows]
+        regions = [(photo(shot.view), shot.mask(grouping.tree, plan.pictures[shot.view])) for shot in shots]
+        crops, embeddings[rows] = _describe(regions, tower, settings)
+        for row, shot, crop in zip(rows, shots, crops):
             if row == offsets[shot.node]:
-                crops[-1].resize((128, 128)).save(thumbnail_path(folder, shot.node), quality=90)
-        embeddings[rows] = tower.embed(crops)
+                crop.resize((128, 128)).save(thumbnail_path(folder, shot.node), quality=90)
     return Bags(settings.model, embeddings, offsets, plan.traits, settings.published)
+
+
+def _describe(
+    regions: list[tuple[Image.Image, Bools]], tower: VisionTower, settings: Bagging
+) -> tuple[list[Image.Image], Floats]:
+    """Cut-outs and embeddings. A cut-out shows the shape, and the untouched photo what a small or plain thing is."""
+    crops = [cut_out(*region, tower.side, settings.published) for region in regions]
+    embeddings = tower.embed(crops)
+    if is_calibrated(settings.model, settings.published):
+        pictures, mattes = zip(*(in_place(*region, tower.side) for region in regions))
+        embeddings += settings.in_place * tower.embed_regions(list(pictures), list(mattes))
+    return crops, embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
 
 
 def _every_mask(photos: Photos, grouped: Grouped, grouping: Grouping, settings: Bagging, report: Reporter) -> Plan:

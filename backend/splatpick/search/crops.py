@@ -4,20 +4,25 @@ import numpy as np
 from PIL import Image, ImageFilter
 from scipy.ndimage import distance_transform_cdt
 
-from ..core.arrays import Bools
+from ..core.arrays import Bools, Floats
 
 MARGIN = 0.15  # of the object's size, on each side
 PATCH = 1.5  # a patch's size, in that of the largest square inside its mask
 GREY = (128, 128, 128)
 
 
-def cut_out(photo: Image.Image, mask: Bools, side: int, on_black: bool) -> Image.Image:
-    """A square around the mask, which may have any size. Blurred, grey surroundings help CLIP more than black."""
+def _around(photo: Image.Image, mask: Bools) -> tuple[Floats, float, Floats]:
+    """The middle of a square round the mask, half its edge, and the photo's pixels in each of the mask's."""
     rows, columns = np.flatnonzero(mask.any(1)), np.flatnonzero(mask.any(0))
     scale = np.divide(photo.size, mask.shape[::-1])
     low, high = np.array([columns[0], rows[0]]) * scale, (np.array([columns[-1], rows[-1]]) + 1) * scale
-    reach = min((high - low).max() * (0.5 + MARGIN), max(photo.size) / 2)
-    box = np.array([(low + high) / 2 - reach, (low + high) / 2 + reach])
+    return (low + high) / 2, min((high - low).max() * (0.5 + MARGIN), max(photo.size) / 2), scale
+
+
+def cut_out(photo: Image.Image, mask: Bools, side: int, on_black: bool) -> Image.Image:
+    """A square around the mask, which may have any size. Blurred, grey surroundings help CLIP more than black."""
+    middle, reach, scale = _around(photo, mask)
+    box = np.array([middle - reach, middle + reach])
 
     def square(image: Image.Image, box: np.ndarray, fill: int | tuple[int, ...]) -> Image.Image:
         step = max(1, int((box[1, 0] - box[0, 0]) / side))  # `transform` does not filter when it shrinks
@@ -31,6 +36,19 @@ def cut_out(photo: Image.Image, mask: Bools, side: int, on_black: bool) -> Image
         return Image.composite(picture, Image.new("RGB", picture.size), matte)
     blurred = picture.convert("L").filter(ImageFilter.GaussianBlur(side / 40)).convert("RGB")
     return Image.composite(picture, blurred, matte)
+
+
+def in_place(photo: Image.Image, mask: Bools, side: int) -> tuple[Image.Image, Floats]:
+    """The same square untouched, moved to lie within the photo, and the mask's share (side, side) of each pixel."""
+    middle, reach, scale = _around(photo, mask)
+    size = np.minimum(2 * reach, photo.size)
+    low = np.clip(middle - size / 2, 0, photo.size - size)
+
+    def square(image: Image.Image, scale: Floats | int, resample: Image.Resampling) -> Image.Image:
+        return image.resize((side, side), resample, (*low / scale, *np.minimum((low + size) / scale, image.size)))
+
+    matte = square(Image.fromarray(mask.astype(np.float32)), scale, Image.Resampling.BILINEAR)
+    return square(photo, 1, Image.Resampling.BICUBIC), np.asarray(matte)
 
 
 def patch_of(mask: Bools) -> Bools:

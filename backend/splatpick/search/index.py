@@ -11,7 +11,7 @@ from ..core.events import Reporter, silent
 from ..core.scene import Scene
 from .choice import PRESENT, Chooser
 from .scores import CANONICAL, EMPTY, TopK, relevancy
-from .settings import SIGLIP
+from .settings import is_calibrated
 from .text import text_encoder
 from .wording import Query, caption, read_query
 
@@ -27,8 +27,7 @@ class Index:
     def __init__(self, scene: Scene, report: Reporter = silent, k: int = K) -> None:
         self._tree, self._bags, self._object_ids = scene.tree, scene.bags, scene.object_ids
         self._encode = text_encoder(scene.bags.model, report)
-        # The chooser's thresholds hold for one model and one kind of crop.
-        self._calibrated = scene.bags.model == SIGLIP and not scene.bags.published
+        self._calibrated = is_calibrated(scene.bags.model, scene.bags.published)
         self._top = TopK(scene.bags, k, SHARE if self._calibrated else 1)
 
     @cached_property

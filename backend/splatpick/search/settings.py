@@ -12,3 +12,9 @@ class Bagging:
     crops: int = 0  # in all; many objects get smaller bags, though never under two
     published: bool = False  # the paper's way instead: every tracked mask, cut out on black, ranked by relevancy
     model: str = SIGLIP
+    in_place: float = 0.7  # weight of how an object looks in the untouched photo, beside its cut-out's 1
+
+
+def is_calibrated(model: str, published: bool) -> bool:
+    """The search's thresholds hold for one model and one way of embedding."""
+    return model == SIGLIP and not published

@@ -6,6 +6,8 @@ import numpy as np
 import torch
 from PIL import Image
 from safetensors import safe_open
+from torch import Tensor
+from torch.nn.functional import adaptive_avg_pool2d, normalize
 
 from ..core.arrays import Floats
 from ..core.events import Reporter
@@ -33,6 +35,24 @@ class VisionTower:
     @torch.inference_mode()
     def embed(self, pictures: list[Image.Image]) -> Floats:
         """Unit vectors (P, D) for RGB pictures of `side`²."""
+        return _unit(self._tower(self._normalised(pictures)))
+
+    @torch.inference_mode()
+    def embed_regions(self, pictures: list[Image.Image], mattes: list[Floats]) -> Floats:
+        """Unit vectors (P, D) for just what each matte covers, though all of its picture is seen. SigLIP only.
+
+        Its head pools the patches into one vector. Here it gets only the mean of those under the matte.
+        """
+        trunk = self._tower.trunk
+        patches = trunk.forward_features(self._normalised(pictures))  # (P, patches, width)
+        shares = adaptive_avg_pool2d(torch.from_numpy(np.array(mattes)), trunk.patch_embed.grid_size)
+        weights = normalize(shares.flatten(1) ** 2, p=1).to(patches)  # a patch on the outline shows other things too
+        return _unit(trunk.forward_head(weights[:, None] @ patches))
+
+    def _normalised(self, pictures: list[Image.Image]) -> Tensor:
         pixels = (np.array(pictures) / np.float32(255) - self._preprocess["mean"]) / self._preprocess["std"]
-        embeddings = self._tower(torch.from_numpy(pixels).to(self._device, self._dtype).permute(0, 3, 1, 2))
-        return torch.nn.functional.normalize(embeddings.float()).cpu().numpy()
+        return torch.from_numpy(pixels).to(self._device, self._dtype).permute(0, 3, 1, 2)
+
+
+def _unit(embeddings: Tensor) -> Floats:
+    return normalize(embeddings.float()).cpu().numpy()
