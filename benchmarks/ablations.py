@@ -1,6 +1,6 @@
 """What each part of the method is worth, on a built scene with true masks.
 
-    uv run benchmarks/ablations.py SCENE TRUTH [--retrain] [--tracker] [--detail "barcode=cracker box" ...]
+    uv run benchmarks/ablations.py SCENE TRUTH [--retrain] [--tracker N] [--detail "barcode=cracker box" ...]
 
 TRUTH holds `queries.json`, with `ids` by object name and `queries` of `text`, `kind` and `objects`; a picture of those
 IDs for each view in `visible/`; and, for views that are not in the capture, a COLMAP model in `cameras/`.
@@ -10,6 +10,7 @@ Each row is the mean IoU of the things' masks. A refused text takes its nearest 
 import argparse
 import json
 import tempfile
+import time
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -24,6 +25,7 @@ from splatpick.core.events import silent
 from splatpick.core.grouping import Grouped, Grouping
 from splatpick.core.scene import Scene, open_scene
 from splatpick.core.splats import Splats
+from splatpick.group.find import find_objects
 from splatpick.group.sam import load_segmenter
 from splatpick.group.settings import Tracking
 from splatpick.group.tracker import track_objects
@@ -37,7 +39,8 @@ from splatpick.train.photos import Photos
 from timing import show
 
 CPU = torch.device("cpu")
-TRACKING = Tracking(grid=12, every=16, side=384, least_share=0)  # reduced, for a CPU
+TRACKING = Tracking(grid=16, every=8, side=384, least_share=0)  # reduced, for a CPU
+BAGGING = replace(STANDARD.bagging, size=3)
 
 
 def mean_iou(scene: Scene, truth: Path, k: int = 5) -> str:
@@ -69,12 +72,26 @@ def rebagged(scene: Scene, bags: list[np.ndarray]) -> Scene:
     return replace(scene, bags=replace(scene.bags, embeddings=np.concatenate(bags), offsets=offsets))
 
 
+def compare_grouping(scene: Scene, photos: Photos, rough: Splats, truth: Path, count: int) -> None:
+    """Both ways see the same first photos, which a tracker needs in order, and vote on the warm-up's splats."""
+    first = Photos(photos.folder, replace(photos.capture, views=photos.capture.views[:count]))
+    ways = {"our association": (find_objects, STANDARD.masking), "the tracker": (track_objects, TRACKING)}
+    for name, (group, settings) in ways.items():
+        start = time.perf_counter()
+        grouping = group(first, rough, load_segmenter(settings.model, settings.side, CPU, silent), settings, silent)
+        seconds, grouped = time.perf_counter() - start, Grouped(rough, grouping.object_ids)
+        with tempfile.TemporaryDirectory() as folder:
+            bags = fill_bags(first, grouped, grouping, BAGGING, CPU, silent, Path(folder))
+        variant = replace(scene, splats=rough, object_ids=grouping.object_ids, tree=grouping.tree, bags=bags)
+        show(f"{name}, on {len(first)} photos", f"{mean_iou(variant, truth)}; {seconds:.0f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("scene", type=Path)
     parser.add_argument("truth", type=Path)
     parser.add_argument("--retrain", action="store_true", help="also train again with no mask losses")
-    parser.add_argument("--tracker", action="store_true", help="also group with the video tracker")
+    parser.add_argument("--tracker", type=int, metavar="N", help="also group N photos our way, and with the tracker")
     parser.add_argument("--detail", nargs="*", default=[], help="DETAIL=TEXT: a one-sided detail, and its object")
     options = parser.parse_args()
     scene, truth = open_scene(options.scene), options.truth
@@ -104,17 +121,7 @@ def main() -> None:
         lifted = train_groups(photos, rough, grouping, CpuRenderer(), settings, silent)
         show("lifting alone", mean_iou(replace(scene, splats=lifted.splats, object_ids=lifted.object_ids), truth))
     if options.tracker:
-        show(
-            "our association, on the warm-up",
-            mean_iou(replace(scene, splats=rough, object_ids=grouping.object_ids), truth),
-        )
-        tracked = track_objects(photos, rough, load_segmenter(TRACKING.model, 0, CPU, silent), TRACKING, silent)
-        with tempfile.TemporaryDirectory() as folder:
-            filled = fill_bags(
-                photos, Grouped(rough, tracked.object_ids), tracked, STANDARD.bagging, CPU, silent, Path(folder)
-            )
-        variant = replace(scene, splats=rough, object_ids=tracked.object_ids, tree=tracked.tree, bags=filled)
-        show("the tracker, on the warm-up", mean_iou(variant, truth))
+        compare_grouping(scene, photos, rough, truth, options.tracker)
 
 
 if __name__ == "__main__":
