@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import logging, snapshot_download
 from huggingface_hub.constants import HF_HUB_CACHE
 from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError, RepositoryNotFoundError
 from safetensors import SafetensorError, safe_open
@@ -50,6 +50,7 @@ def _download(name: str, report: Reporter, again: bool) -> Path:
     from tqdm import tqdm
 
     stage = f"Downloading {name}"
+    logging.set_verbosity_error()  # or each retry prints two lines
 
     class Bar(tqdm):
         """The hub draws several bars. The one that counts the bytes written becomes events."""

@@ -80,7 +80,7 @@ def read_binary(folder: Path) -> Model:
 
 def _camera(lenses: dict[int, Lens], key: int, numbers: list[float]) -> tuple[Lens, tuple[float, ...]]:
     if key not in lenses:
-        raise ValueError(f"there is no camera {key}")
+        raise ValueError(f"there is no camera {key} in the cameras file")
     qw, qx, qy, qz, x, y, z = np.asarray_chkfinite(numbers)
     pose = np.column_stack([scipy.spatial.transform.Rotation.from_quat([qx, qy, qz, qw]).as_matrix(), [x, y, z]])
     return lenses[key], tuple(pose.ravel().tolist())

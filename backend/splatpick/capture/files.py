@@ -88,6 +88,7 @@ class PhotoIndex:
 
 
 def _folded(name: str) -> str:
+    name = name.encode(errors="surrogateescape").decode(errors="replace")  # as an ASCII locale lists accents
     return unicodedata.normalize("NFC", name).casefold()  # macOS stores accents decomposed
 
 

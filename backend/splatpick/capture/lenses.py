@@ -26,9 +26,10 @@ def checked_lens(model: str, width: int, height: int, params: Sequence[float]) -
     if model not in pycolmap.CameraModelId.__members__ or model in ("INVALID", "EQUIRECTANGULAR"):
         raise ValueError(f"the camera model {model} is not supported")
     lens = Lens(model, width, height, tuple(params))
-    sized = min(width, height) > 0 and width * height <= limits.PIXELS
-    if not sized or not np.isfinite(params).all() or not (camera := _colmap(lens)).verify_params():
-        raise ValueError(f"the size or parameters of a {model} camera are wrong")
+    if min(width, height) < 1 or width * height > limits.PIXELS:
+        raise ValueError(f"a camera of {width}×{height} is empty, or past the limit of {limits.PIXELS // 10**6} MP")
+    if not np.isfinite(params).all() or not (camera := _colmap(lens)).verify_params():
+        raise ValueError(f"{', '.join(map(str, params))} are not the parameters of a {model} camera")
     focals, side = (camera.focal_length_x, camera.focal_length_y), max(width, height)
     if not side / 1000 < min(focals) <= max(focals) < side * 1000 or np.abs(params).max() > side * 1000:
         raise ValueError(f"no lens has the focal length or the distortion of its {model} camera")

@@ -39,7 +39,7 @@ def read_solve(file: Path, index: PhotoIndex, report: Reporter) -> Solve:
             if photo is None:
                 missing += 1
             elif lens := _lens({k: v for part in (data, frame) for k, v in part.items() if v is not None}, photo):
-                shots.append(Shot(photo, lens, _pose(frame["transform_matrix"])))
+                shots.append(Shot(photo, lens, _pose(frame["transform_matrix"], photo)))
             else:
                 report(Notice(f"Skipped {photo.name}, which cannot be read.", warning=True))
         cloud = _cloud_path(file, data)
@@ -62,6 +62,9 @@ def _contents(file: Path) -> Iterator[dict[str, Any]]:
         raise InputError(f"{file} is past the limit of {limits.JSON_BYTES // 10**6} MB: keep only its cameras.")
     try:
         yield json.loads(file.read_bytes())
+    except json.JSONDecodeError as error:
+        way_out = "it takes no comments, and no comma after a last item"
+        raise InputError(f"{file} cannot be read as JSON ({error}): {way_out}.") from error
     except KeyError as error:
         raise InputError(f"{file} does not describe cameras: it lacks {error}.") from error
     except (ValueError, TypeError, AttributeError, ArithmeticError, RecursionError, OSError) as error:
@@ -101,12 +104,12 @@ def _focal(fields: dict[str, Any], axis: str, side: int) -> float | None:
     return None
 
 
-def _pose(matrix: Any) -> tuple[float, ...]:
+def _pose(matrix: Any, photo: Photo) -> tuple[float, ...]:
     """From camera-to-world with y up and z backward, to world-to-camera in COLMAP's axes."""
-    to_world = np.asarray_chkfinite(matrix, float).reshape(-1, 4)[:3]
+    to_world = np.asarray(matrix, float).reshape(-1, 4)[:3]
     axes = to_world[:, :3] * (1, -1, -1)
-    if not np.linalg.det(axes) > 0:
-        raise ValueError("a transform_matrix is flat or mirrored")
+    if not (np.abs(to_world) < limits.FARTHEST).all() or not np.linalg.det(axes) > 0:
+        raise ValueError(f"the transform_matrix of {photo.name} is flat, mirrored or not made of numbers")
     left, _, right = np.linalg.svd(axes)  # drops the scale that a camera object may have had
     rotation = (left @ right).T
     return tuple(np.column_stack([rotation, -rotation @ to_world[:, 3]]).ravel().tolist())
