@@ -22,10 +22,10 @@ MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 NATIVE = 1024  # px; the size that both versions were trained at, and that their prompts are measured in
 
 
-def normalised(photo: Image.Image, size: tuple[int, int]) -> Tensor:
+def normalised(photo: Image.Image, size: tuple[int, int], device: torch.device) -> Tensor:
     """(1, 3, height, width), as SAM takes it."""
-    pixels = np.asarray(photo.resize(size, Image.Resampling.BICUBIC), np.float32)
-    return torch.from_numpy((pixels / 255 - MEAN) / DEVIATION).permute(2, 0, 1)[None]
+    pixels = torch.from_numpy(np.array(photo.resize(size, Image.Resampling.BICUBIC))).to(device) / 255
+    return ((pixels - pixels.new_tensor(MEAN)) / pixels.new_tensor(DEVIATION)).permute(2, 0, 1)[None]
 
 
 class Segmenter(ABC):
@@ -43,7 +43,7 @@ class Segmenter(ABC):
 
     @torch.inference_mode()
     def encode(self, photo: Image.Image) -> list[Tensor]:
-        pixels = normalised(photo, self._input_size(*photo.size)).to(self.device, self.dtype)
+        pixels = normalised(photo, self._input_size(*photo.size), self.device).to(self.dtype)
         with self._turn:
             return self._encode(pixels)
 

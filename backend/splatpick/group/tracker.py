@@ -57,7 +57,7 @@ class VideoTracker:
             self.session.obj_with_new_inputs.append(node)
         if not self.session.get_obj_num():
             return np.empty((0, self.side // 4, self.side // 4), np.float32)
-        output = self.model(self.session, frame, normalised(photo, (self.side, self.side)))
+        output = self.model(self.session, frame, normalised(photo, (self.side, self.side), self.model.device))
         return output.pred_masks[:, 0].float().cpu().numpy()
 
 

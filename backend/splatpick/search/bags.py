@@ -10,7 +10,7 @@ from PIL import Image
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.cameras import Camera
-from ..core.events import Reporter, tracked
+from ..core.events import Reporter
 from ..core.grouping import Grouped, Grouping
 from ..core.objects import NONE, Bags, ObjectTree, Traits
 from ..core.parallel import in_parallel
@@ -60,18 +60,21 @@ def fill_bags(
     """Also writes each object's thumbnail into `folder`."""
     plan = (_every_mask if settings.published else _best_views)(photos, grouped, grouping, settings, report)
     offsets = np.searchsorted([shot.node for shot in plan.shots], np.arange(len(grouping.tree) + 1))
-    tower, photo = loaded(VisionTower, settings.model, device, report=report), lru_cache(1)(photos.image)
+    tower = loaded(VisionTower, settings.model, device, report=report)
     embeddings = np.empty((len(plan.shots), tower.dimensions), np.float32)
     thumbnail_path(folder, 0).parent.mkdir(exist_ok=True)
     by_photo = sorted(range(len(plan.shots)), key=lambda row: plan.shots[row].view)
-    for start in tracked(range(0, len(by_photo), tower.batch), "Describing objects", report):
-        rows = by_photo[start : start + tower.batch]
+
+    def describe(start: int) -> None:
+        rows, photo = by_photo[start : start + tower.batch], lru_cache(1)(photos.image)
         shots = [plan.shots[row] for row in rows]
         regions = [(photo(shot.view), shot.mask(grouping.tree, plan.pictures[shot.view])) for shot in shots]
         crops, embeddings[rows] = _describe(regions, tower, settings)
         for row, shot, crop in zip(rows, shots, crops):
             if row == offsets[shot.node]:
                 crop.resize((128, 128)).save(thumbnail_path(folder, shot.node), quality=90)
+
+    in_parallel(describe, range(0, len(by_photo), tower.batch), "Describing objects", report)
     return Bags(settings.model, embeddings, offsets, plan.traits, settings.published)
 
 

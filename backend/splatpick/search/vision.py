@@ -1,6 +1,7 @@
 """Picture embeddings, from the vision tower of an open_clip model."""
 
 import json
+from threading import Lock
 
 import numpy as np
 import torch
@@ -22,7 +23,8 @@ class VisionTower:
 
         folder = model_folder(model, report)
         config = json.loads((folder / CONFIG).read_bytes())
-        shape, self._preprocess = config["model_cfg"], config["preprocess_cfg"]
+        shape, preprocess = config["model_cfg"], config["preprocess_cfg"]
+        self._mean, self._deviation = torch.tensor([preprocess["mean"], preprocess["std"]], device=device)
         self._tower = _build_vision_tower(shape["embed_dim"], shape["vision_cfg"], shape.get("quick_gelu", False))
         with safe_open(folder / WEIGHTS, "pt") as file:
             self._tower.load_state_dict({name: file.get_tensor(f"visual.{name}") for name in self._tower.state_dict()})
@@ -31,11 +33,14 @@ class VisionTower:
         self.side: int = shape["vision_cfg"]["image_size"]
         self.dimensions: int = shape["embed_dim"]
         self.batch = 64 if device.type == "cuda" else 4
+        self._turn = Lock()  # only one batch at a time holds the working memory
 
     @torch.inference_mode()
     def embed(self, pictures: list[Image.Image]) -> Floats:
         """Unit vectors (P, D) for RGB pictures of `side`²."""
-        return _unit(self._tower(self._normalised(pictures)))
+        pixels = self._normalised(pictures)
+        with self._turn:
+            return _unit(self._tower(pixels))
 
     @torch.inference_mode()
     def embed_regions(self, pictures: list[Image.Image], mattes: list[Floats]) -> Floats:
@@ -43,15 +48,16 @@ class VisionTower:
 
         Its head pools the patches into one vector. Here it gets only the mean of those under the matte.
         """
-        trunk = self._tower.trunk
-        patches = trunk.forward_features(self._normalised(pictures))  # (P, patches, width)
+        trunk, pixels = self._tower.trunk, self._normalised(pictures)
+        with self._turn:
+            patches = trunk.forward_features(pixels)  # (P, patches, width)
         shares = adaptive_avg_pool2d(torch.from_numpy(np.array(mattes)), trunk.patch_embed.grid_size)
         weights = normalize(shares.flatten(1) ** 2, p=1).to(patches)  # a patch on the outline shows other things too
         return _unit(trunk.forward_head(weights[:, None] @ patches))
 
     def _normalised(self, pictures: list[Image.Image]) -> Tensor:
-        pixels = (np.array(pictures) / np.float32(255) - self._preprocess["mean"]) / self._preprocess["std"]
-        return torch.from_numpy(pixels).to(self._device, self._dtype).permute(0, 3, 1, 2)
+        pixels = torch.from_numpy(np.stack(pictures)).to(self._device) / 255
+        return ((pixels - self._mean) / self._deviation).to(self._dtype).permute(0, 3, 1, 2)
 
 
 def _unit(embeddings: Tensor) -> Floats:
