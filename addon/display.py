@@ -65,6 +65,17 @@ def match_photos(context: Context) -> None:
             area.spaces.active.shading.type = "MATERIAL"  # type: ignore[attr-defined]
 
 
+def hide_default_cube(context: Context) -> bool:
+    """A new file's cube is larger than a scene's subject, and stands where that does. Returns whether there was one."""
+    cube = context.view_layer.objects.get("Cube")
+    if bpy.data.filepath or not (cube and cube.type == "MESH" and cube.visible_get()):
+        return False
+    if untouched := len(cube.data.vertices) == 8 and cube.matrix_world.is_identity and not cube.modifiers:
+        cube.hide_set(True)
+        cube.hide_render = True
+    return untouched
+
+
 def _splat_objects(scene: Scene) -> list[Object]:
     found = (target for target in scene.objects if target.type == "POINTCLOUD" and target.is_editable)
     return [

@@ -5,7 +5,7 @@ from pathlib import Path
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator, OperatorProperties
 
-from .. import adopting, api, flows, links, preview, sample, settings, viewport
+from .. import adopting, api, display, flows, links, preview, sample, settings, viewport
 from ..core import errors, events
 from ..waiting import EngineOperator, Status, call_soon
 from ..work import Work
@@ -32,6 +32,7 @@ class Opening(EngineOperator):
         except StopIteration as end:
             splats = end.value
         preview.remove()
+        self.make_room(context)
         self.report({"INFO"}, f"{len(splats.data.points):,} splats, from {links.of(splats).directory}")
         return {"FINISHED"}
 
@@ -40,6 +41,11 @@ class Opening(EngineOperator):
         if latest and self.previews and preview.show(context.scene, latest) and not self._previewed:
             self._previewed = True
             viewport.stand_at(context, preview.VIEWPOINT)
+            self.make_room(context)
+
+    def make_room(self, context: Context) -> None:
+        if self.options.is_invoke and self.previews and display.hide_default_cube(context):
+            self.report({"INFO"}, "Hid the default cube, which stood in the scene")
 
     def tidy(self, context: Context) -> None:
         self._steps.close()

@@ -8,15 +8,15 @@ uv run benchmarks/blender/operators.py dist/splatpick-0.1.0.zip SCENE "green app
 """
 
 import argparse
-import json
-import os
 import statistics
-import sys
-import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
+
+import clean
 
 
 def parse() -> argparse.Namespace:
@@ -25,7 +25,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("scene", type=Path, help="a scene folder")
     parser.add_argument("text", help="something that the scene holds")
     parser.add_argument("--ply", type=Path, help="the same splats, to time Blender's own importer on")
-    parser.add_argument("--capture", type=Path, help="build this into the scene folder first, and time that")
+    parser.add_argument("--capture", type=Path, help="build this into the scene folder first, as a click does")
     parser.add_argument("--preset", default="draft")
     parser.add_argument("--repeats", type=int, default=5)
     return parser.parse_args()
@@ -41,6 +41,36 @@ def seconds(operator: Callable[..., set[str]], **properties: Any) -> float:
     return time.perf_counter() - start
 
 
+def ticks(operator: Any, properties: dict[str, str]) -> tuple[float, float]:
+    """Run an operator as a click does. Returns its longest call while the engine works, and the one that ends it."""
+    import bpy
+
+    calls = []
+
+    class Clicked(operator.__base__):
+        bl_idname, bl_label = "benchmark.clicked", "Clicked"
+        __annotations__, steps = operator.__annotations__, operator.steps
+
+        def execute(self, context: Any) -> set[str]:
+            call = self.invoke
+            while True:
+                start = time.perf_counter()
+                status = call(context, SimpleNamespace(type="TIMER"))
+                context.view_layer.update()
+                calls.append(round(time.perf_counter() - start, 3))
+                if status & {"FINISHED", "CANCELLED"}:
+                    return status
+                call = self.modal
+                time.sleep(0.1)
+
+        def cancel(self, context: Any) -> None:
+            """Blender has not seen it end."""
+
+    bpy.utils.register_class(Clicked)
+    seconds(bpy.ops.benchmark.clicked, **properties)
+    return max(calls[:-1]), calls[-1]
+
+
 def clear() -> None:
     """Empty the file without loading one, which would stop the engine."""
     import bpy
@@ -48,21 +78,23 @@ def clear() -> None:
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.pointclouds, *bpy.data.cameras, *bpy.data.collections])
 
 
-def measure(arguments: argparse.Namespace) -> dict[str, Any]:
+def measure(arguments: argparse.Namespace, addon: Any) -> dict[str, Any]:
     import bpy
 
-    bpy.ops.extensions.package_install_files(
-        filepath=str(arguments.extension.resolve()), repo="user_default", enable_on_install=True
-    )
     operators, directory = bpy.ops.splatpick, str(arguments.scene)
-    figures: dict[str, Any] = {"blender": bpy.app.version_string}
+    figures: dict[str, Any] = {}
     times: dict[str, list[float]] = {}
 
     def record(name: str, operator: Callable[..., set[str]], **properties: Any) -> None:
         times.setdefault(name, []).append(seconds(operator, **properties))
 
     if arguments.capture:
-        record("build", operators.build, capture=str(arguments.capture), directory=directory, preset=arguments.preset)
+        build = {"capture": str(arguments.capture), "directory": directory, "preset": arguments.preset}
+        start = time.perf_counter()
+        figures["longest_tick"], figures["last_tick"] = ticks(addon.operators.building.SPLATPICK_OT_build, build)
+        times["build"] = [time.perf_counter() - start]
+    else:
+        record("first_open", operators.open, directory=directory)  # which fits the look, if that was never done
     for repeat in range(arguments.repeats):
         clear()
         record("open", operators.open, directory=directory)
@@ -79,7 +111,4 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
 
 if __name__ == "__main__":
     arguments = parse()
-    with os.fdopen(os.dup(1), "w") as output, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as resources:
-        os.dup2(sys.stderr.fileno(), 1)  # Blender prints too
-        os.environ["BLENDER_USER_RESOURCES"] = resources  # read when bpy is imported
-        print(json.dumps(measure(arguments)), file=output)
+    clean.run(arguments.extension, partial(measure, arguments))
