@@ -8,7 +8,7 @@ from plyfile import PlyData
 from scipy.special import expit
 from splatpick.core.cameras import View
 from splatpick.core.export import export
-from splatpick.output.files import file_names
+from splatpick.core.files import file_names
 from splatpick.output.pictures import view_paths
 from splatpick.render.check import random_splats
 

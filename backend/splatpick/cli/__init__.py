@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..core.errors import SplatpickError
-from . import building, editing, engine, finding, install, writing
+from . import batch, building, editing, engine, finding, install, searching, writing
 
 app = typer.Typer(
     help="Photos in, named Gaussian-splat objects out.",
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _commands in building, finding, writing, editing, engine, install:
+for _commands in building, searching, finding, writing, editing, batch, engine, install:
     app.add_typer(_commands.app)
 
 

@@ -49,17 +49,22 @@ def build(
     replace: Annotated[bool, typer.Option("--replace", help="Do not ask before replacing a corrected scene.")] = False,
 ) -> None:
     """Train splats grouped into objects, or group those of a file. Run it again to resume."""
-    from ..inputs import check_inputs
-
-    check_inputs(capture, splats)  # refuses what it can before torch's slow import
-    from .. import pipeline
+    from .. import api
     from ..terminal import progress_bars
 
     try:
         with progress_bars() as report:
-            scene = pipeline.build(
-                capture, output, preset, device, report, sam=sam, clip=clip, splats=splats, replace=replace
-            )
+            scene = api.build(
+                capture,
+                output,
+                preset,
+                device=device,
+                splats=splats,
+                sam=sam,
+                clip=clip,
+                replace=replace,
+                report=report,
+            ).data
     except CorrectionsError:
         question = f"The scene in {output} has corrections, which will not fit a new build. Replace it?"
         if not (sys.stdin.isatty() and typer.confirm(question, err=True)):

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..core.errors import NoMatchError
+
 if TYPE_CHECKING:
-    from ..core.answers import Answer
+    from ..core.answers import Answer, Match
     from ..core.cameras import View
     from ..core.scene import Scene
 
@@ -21,20 +23,12 @@ Cameras = Annotated[
 
 
 def search(directory: Path, texts: list[str]) -> tuple[Scene, list[Answer]]:
-    from ..core.corrections import load_corrections
-    from ..core.scene import open_scene
-
-    built = open_scene(directory)
-    corrections = load_corrections(directory, built)
-    scene = corrections.applied_to(built)
-    if not texts:
-        return scene, []
-    from ..search import Index
+    from .. import api
     from ..terminal import progress_bars
 
     with progress_bars() as report:
-        index = Index(built, report)
-    return scene, [corrections.amend(index.find(text), built) for text in texts]
+        scene = api.open(directory, report)
+        return scene.data, [scene.find(text) for text in texts]
 
 
 def views_for(scene: Scene, cameras: Path | None) -> list[View]:
@@ -43,13 +37,18 @@ def views_for(scene: Scene, cameras: Path | None) -> list[View]:
     return read_views(cameras) if cameras else scene.views
 
 
+def listed(matches: list[Match]) -> str:
+    return ", ".join(f"object {match.object_id} ({match.score:.2f})" for match in matches) or "nothing"
+
+
+def describe(answer: Answer) -> str:
+    if answer.matches:
+        return f"{answer.text}: {listed(answer.matches)}"
+    return f"{answer.text}: no match; nearest: {listed(answer.nearest)}"
+
+
 def conclude(answers: list[Answer], quietly: bool = False) -> None:
     for answer in [] if quietly else answers:
-        listed = ", ".join(
-            f"object {match.object_id} ({match.score:.2f})" for match in answer.matches or answer.nearest
-        )
-        print(
-            f"{answer.text}: {listed}" if answer.matches else f"{answer.text}: no match; nearest: {listed or 'nothing'}"
-        )
+        print(describe(answer))
     if not all(answer.matches for answer in answers):
-        raise typer.Exit(1)
+        raise typer.Exit(NoMatchError.status)

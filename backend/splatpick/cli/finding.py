@@ -1,13 +1,12 @@
 """Commands that say what a scene holds."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .common import SceneFolder, Texts, conclude, search
+from .common import SceneFolder
 
 app = typer.Typer()
 
@@ -21,14 +20,12 @@ def objects(
     ] = None,
 ) -> None:
     """List the objects, with their parts indented, and save a contact sheet."""
-    from ..core.corrections import load_corrections
-    from ..core.scene import open_scene
+    from .. import api
     from ..output.pictures import save
     from ..output.sheets import objects_sheet
 
-    built = open_scene(scene)
-    corrections = load_corrections(scene, built)
-    opened = corrections.applied_to(built)
+    folder = api.open(scene)
+    opened, corrections = folder.data, folder.corrections
     counts = opened.tree.counts(opened.object_ids)
     for lineage in sorted(opened.tree.lineages, key=lambda lineage: lineage[::-1]):
         if counts[lineage[0]]:
@@ -37,17 +34,6 @@ def objects(
     output = output or scene / "objects.png"
     save(objects_sheet(scene, opened), output)
     print(f"Saved {output}")
-
-
-@app.command()
-def find(
-    scene: SceneFolder, texts: Texts, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
-) -> None:
-    """Say which objects match each text."""
-    _, answers = search(scene, texts)
-    if as_json:
-        print(json.dumps([asdict(answer) for answer in answers]))
-    conclude(answers, quietly=as_json)
 
 
 @app.command("eval")

@@ -7,6 +7,12 @@ class SplatpickError(Exception):
     status = 3  # the command line's exit status
 
 
+class NoMatchError(SplatpickError):
+    """A text matches nothing, where something is needed."""
+
+    status = 1
+
+
 class InputError(SplatpickError):
     """The user's files or words are at fault."""
 

@@ -67,9 +67,9 @@ def save(folder: Path, value: Any) -> None:
     write_json(folder / RECORD, encode(value, folder / "data"))
 
 
-def load[T](folder: Path, kind: type[T]) -> T:
-    """Read what `save` wrote. Arrays are mapped, so that only the parts in use cost time or memory."""
-    return decode(kind, json.loads((folder / RECORD).read_bytes()), folder / "data")
+def load[T](folder: Path, kind: type[T], **instead: Any) -> T:
+    """Read what `save` wrote, but for the fields given. Arrays are mapped, so only the parts in use cost anything."""
+    return decode(kind, json.loads((folder / RECORD).read_bytes()) | instead, folder / "data")
 
 
 def _mapped(path: Path) -> np.ndarray:

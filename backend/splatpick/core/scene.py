@@ -98,13 +98,15 @@ def current_build(directory: Path) -> str:
     return manifest["build"]
 
 
-def open_scene(directory: Path) -> Scene:
+def open_scene(directory: Path, views: bool = True) -> Scene:
+    """A search needs no `views`, which take most of the time."""
     folder = build_folder(directory, current_build(directory))
     try:
         check_links(directory, [folder, directory / CORRECTIONS])
-        scene = records.load(folder, Scene)
+        scene = records.load(folder, Scene) if views else records.load(folder, Scene, views=[])
         foreign.check_arrays(scene.splats, scene.object_ids, scene.tree, scene.bags, scene.upright)
-        foreign.check_views(scene.views)
+        if views:
+            foreign.check_views(scene.views)
         if scene.uuid != folder.name:
             raise ValueError("its build has another's ID")
     except (*_DAMAGE, *_MISSING) as error:

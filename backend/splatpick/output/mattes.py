@@ -10,10 +10,10 @@ from ..core.arrays import Bools, Floats
 from ..core.cameras import View
 from ..core.edits import Shot
 from ..core.events import Reporter, tracked
+from ..core.files import file_names
 from ..core.scene import Scene
 from ..core.transforms import transformed
 from ..render.stills import coverage
-from .files import file_names
 from .pictures import save, view_paths
 
 HAZE = 0.1  # the share of a pixel below which a matte is black, and within which of the whole it is white

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -13,10 +14,10 @@ from ..core.arrays import Bools, Floats
 from ..core.cameras import View
 from ..core.events import Reporter, tracked
 from ..core.export import replacing
+from ..core.files import file_names
 from ..core.scene import Scene
 from ..core.splats import Splats
 from ..render.stills import colour_picture, coverage
-from .files import file_names
 
 
 def view_paths(views: list[View]) -> list[Path]:
@@ -33,13 +34,19 @@ def selections(scene: Scene, answers: list[Answer]) -> dict[str, Bools]:
     return {answer.text: scene.tree.select(answer.object_ids, scene.object_ids) for answer in answers if answer.matches}
 
 
-def write_masks(scene: Scene, answers: list[Answer], views: list[View], folder: Path, report: Reporter) -> None:
+def masks_in(view: View, splats: Splats, chosen: list[Bools]) -> Iterator[Bools]:
+    """Where each selection of the splats is seen."""
+    return (to_photo(share, view) > 0.5 for share in coverage(splats, chosen, covering_camera(view)))
+
+
+def write_masks(scene: Scene, answers: list[Answer], views: list[View], folder: Path, report: Reporter) -> list[Path]:
     """White where a text's objects are seen, for each view and each text that matched."""
-    found = selections(scene, answers)
+    found, files = selections(scene, answers), []
     for view, path in tracked(list(zip(views, view_paths(views))) if found else [], "Drawing masks", report):
-        shares = coverage(scene.splats, list(found.values()), covering_camera(view))
-        for name, share in zip(file_names(list(found)), shares):
-            save(Image.fromarray((to_photo(share, view) > 0.5).astype(np.uint8) * 255), folder / path / f"{name}.png")
+        for name, mask in zip(file_names(list(found)), masks_in(view, scene.splats, list(found.values()))):
+            files.append(folder / path / f"{name}.png")
+            save(Image.fromarray(mask.astype(np.uint8) * 255), files[-1])
+    return files
 
 
 def write_renders(splats: Splats, views: list[View], folder: Path, report: Reporter) -> None:

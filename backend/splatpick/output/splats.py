@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ..core.answers import Answer
 from ..core.export import export
+from ..core.files import file_names
 from ..core.scene import Scene
-from .files import file_names
 
 
 def export_matches(scene: Scene, answers: list[Answer], folder: Path, split: bool, suffix: str = ".ply") -> list[Path]:

@@ -3,6 +3,7 @@
 Scores are SigLIP 2's cosines times 100: about 14 for an object's own name, and under 10 for what is not there.
 """
 
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +18,11 @@ SURE_OUTLINE, DOUBT = 0.6, 3.0  # a thing loses DOUBT for each unit of agreement
 ALIKE = 0.92  # cosine from which two objects' mean embeddings show the same kind of thing
 
 
+@cache
+def _names() -> Floats:
+    return np.load(NAMES).astype(np.float32)
+
+
 class Priors:
     def __init__(self, tree: ObjectTree, bags: Bags) -> None:
         agreement, things = bags.traits.agreement, bags.traits.things
@@ -27,7 +33,7 @@ class Priors:
         # An outline that few views agree on is often a fragment, and fragments resemble anything.
         self.doubts = DOUBT * np.maximum(0, SURE_OUTLINE - agreement) * (things | (bags.traits.areas < 0.02))
         # What is plainly a hammer, or part of one, must score more to be a wrench than what resembles nothing.
-        plainness = 100 * (self._means @ np.load(NAMES).astype(np.float32).T).max(1)
+        plainness = 100 * (self._means @ _names().T).max(1)
         for part, whole in parts:
             plainness[part] = max(plainness[part], plainness[whole])
         self.handicaps = self.doubts + RIVALRY * np.maximum(plainness - PLAIN, -2)
