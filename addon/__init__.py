@@ -2,12 +2,12 @@
 
 import bpy
 
-from . import editing, handlers, highlight, operators, panels, preferences, results, settings
+from . import command, editing, handlers, highlight, operators, panels, preferences, results, settings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (*preferences.CLASSES, *settings.CLASSES, *results.CLASSES, *operators.CLASSES, *panels.LISTS, *panels.CLASSES)
 )
-_ATTACHED = settings, results, highlight, handlers
+_ATTACHED = settings, results, highlight, handlers, command
 
 
 def register() -> None:

@@ -6,12 +6,15 @@ from splatpick.core import (
     errors,
     events,
     export,
+    files,
     look,
     messages,
     objects,
     records,
     scene,
     splats,
+    stacking,
+    transforms,
 )
 
 __all__ = [
@@ -21,10 +24,13 @@ __all__ = [
     "errors",
     "events",
     "export",
+    "files",
     "look",
     "messages",
     "objects",
     "records",
     "scene",
     "splats",
+    "stacking",
+    "transforms",
 ]

@@ -36,10 +36,15 @@ def pose(view: cameras.Camera, to_world: arrays.Floats) -> arrays.Floats:
     return matrix
 
 
+def cameras_of(target: Scene, build: str) -> list[Object]:
+    """In the photos' order."""
+    found = (member for member in links.members(target, build) if links.VIEW in member and member.type == "CAMERA")
+    return sorted(found, key=lambda camera: camera[links.VIEW])
+
+
 def look_through(target: Scene, build: str, step: int) -> None:
     """Use the camera so many photos on from the one in use, and show only that one."""
-    found = (member for member in links.members(target, build) if links.VIEW in member and member.type == "CAMERA")
-    if not (shots := sorted(found, key=lambda camera: camera[links.VIEW])):
+    if not (shots := cameras_of(target, build)):
         raise errors.InputError("This scene's cameras are not in the file.")
     index = shots.index(target.camera) + step if target.camera in shots else 0
     for camera in shots:
