@@ -1,6 +1,5 @@
 """The pictures that need no torch, against the differentiable renderer."""
 
-
 import numpy as np
 import pytest
 import torch

@@ -14,6 +14,7 @@ from .jobs import Job, Result
 from .work import attempt, failure
 
 TRIES = 3  # workers that may die of one job, or in a row before they start
+PATIENCE = 60  # seconds
 
 
 class Worker:
@@ -46,6 +47,8 @@ def run_on_cluster(address: str, jobs: list[Job], report: Reporter) -> Generator
             if waiting and all(job for _, job in calls.values()):
                 worker = workers.remote()
                 calls[worker.place.remote()] = worker, None
+            if not any(job for _, job in calls.values()) and not ray.wait(list(calls), timeout=PATIENCE)[0]:
+                report(Notice("Waiting until a node has room for a job.", warning=True))
             [call], _ = ray.wait(list(calls))
             worker, job = calls.pop(call)
             try:

@@ -46,6 +46,8 @@ def read_batch(file: Path) -> Batch:
         _check_clashes(jobs, output)
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
+    except UnicodeEncodeError as error:
+        raise InputError(f"{where}: this locale has no file name {error.object!a}. Set PYTHONUTF8=1.") from None
     return Batch(output, jobs)
 
 
