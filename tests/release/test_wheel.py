@@ -24,6 +24,12 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
+@pytest.fixture(scope="module")
+def outside(tmp_path_factory):
+    """Both demos run here, so that the second finds the first one's stages and need not train."""
+    return tmp_path_factory.mktemp("outside")
+
+
 def test_the_wheel_holds_the_whole_package_and_no_caches(wheel):
     files = (path for path in (ROOT / "backend").rglob("*") if path.is_file() and "__pycache__" not in path.parts)
     with zipfile.ZipFile(wheel) as archive:
@@ -33,20 +39,22 @@ def test_the_wheel_holds_the_whole_package_and_no_caches(wheel):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_it_installs_and_runs_the_demo_outside_the_checkout(source, wheel, tmp_path, monkeypatch):
+def test_it_installs_and_runs_the_demo_outside_the_checkout(source, wheel, outside, tmp_path, monkeypatch):
     """The git URL gives what is committed."""
-    monkeypatch.chdir(tmp_path)
+    monkeypatch.chdir(outside)
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    uv("venv", "--python", sys.executable, "env")
-    uv("pip", "install", "--python", "env", wheel if source == "wheel" else f"git+{ROOT.as_uri()}")
-    program = shutil.which(
-        "splatpick", path=os.pathsep.join(str(tmp_path / "env" / each) for each in ("bin", "Scripts"))
-    )
+    uv("venv", "--python", sys.executable, tmp_path)
+    uv("pip", "install", "--python", tmp_path, wheel if source == "wheel" else f"git+{ROOT.as_uri()}")
+    program = shutil.which("splatpick", path=os.pathsep.join(str(tmp_path / each) for each in ("bin", "Scripts")))
+    for file in tmp_path.glob("**/site-packages/splatpick/sample/**/*"):
+        os.utime(file, (1e9, 1e9))  # a capture is known by its files' sizes and times
+    shutil.rmtree("splatpick-demo/scene/builds", ignore_errors=True)
+    Path("splatpick-demo/found.png").unlink(missing_ok=True)
 
     done = subprocess.run([program, "demo"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "green apple: object" in done.stdout and (tmp_path / "splatpick-demo/found.png").exists()
+    assert "green apple: object" in done.stdout and Path("splatpick-demo/found.png").exists()
 
-    (tmp_path / "jobs.toml").write_text('[[job]]\nscene = "splatpick-demo/scene"')
+    Path("jobs.toml").write_text('[[job]]\nscene = "splatpick-demo/scene"')
     done = subprocess.run([program, "batch", "jobs.toml", "--cluster", "127.0.0.1"], capture_output=True, text=True)
     assert done.returncode == 2 and "needs Ray" in done.stderr

@@ -74,7 +74,7 @@ def load[T](folder: Path, kind: type[T], **instead: Any) -> T:
 
 def _mapped(path: Path) -> np.ndarray:
     try:
-        return np.asarray(np.lib.format.open_memmap(path, "c"))  # which refuses pickles
+        return np.asarray(np.lib.format.open_memmap(str(path), "c"))  # refuses pickles; resolves a Path, slowly
     except (TokenError, SyntaxError) as error:
         raise ValueError(f"{path.name} has no array's header") from error
 
