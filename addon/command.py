@@ -11,9 +11,8 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object
 
-from . import api, clouds, display, engine, links, photos, shooting, tasks
-from .core import answers, errors, export, files, messages, records, scene, stacking, transforms
-from .work import Work
+from . import api, clouds, display, engine, links, photos, shooting
+from .core import answers, errors, events, export, files, records, scene, stacking, transforms
 
 type Report = dict[str, Any]
 
@@ -100,11 +99,12 @@ def _run(options: argparse.Namespace, report: Report) -> None:
     report["scene"] = str(link.directory)
     cameras = _cameras(context, link, options.views) if options.render else []
 
-    found = [_wait(api.start_find(context, text), answers.Answer) for text in dict.fromkeys(options.texts)]
+    found = [api.find(context, text) for text in dict.fromkeys(options.texts)]
     pieces = _extract(context, link, [answer for answer in found if answer.matches])
-    entries = {answer.text: asdict(answer) | {"objects": [], "file": None, "pictures": []} for answer in found}
-    for text, objects in pieces.items():
-        entries[text]["objects"] = [piece.name for piece in objects]
+    entries: dict[str, Report] = {}
+    for answer in found:
+        objects = [piece.name for piece in pieces.get(answer.text, [])]
+        entries[answer.text] = asdict(answer) | {"objects": objects, "file": None, "pictures": []}
     report["texts"] = list(entries.values())
     report["status"] = 0 if len(pieces) == len(found) else errors.NoMatchError.status
 
@@ -147,29 +147,21 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _load(context: Context, options: argparse.Namespace) -> links.Link:
-    directory = options.source
-    if not scene.is_scene_folder(directory):
+    stages: set[str] = set()
+
+    def say(event: events.Event) -> None:
+        if isinstance(event, events.Notice):
+            print(event.text, file=sys.stderr)
+        elif isinstance(event, events.Progress) and event.stage not in stages:
+            stages.add(event.stage)
+            print(event.stage, file=sys.stderr)
+
+    if scene.is_scene_folder(options.source):
+        api.load(context, options.source, say)
+    else:
         directory = options.scene or api.default_directory(options.source.resolve())
-        _wait(api.start_build(options.source, directory, options.preset), messages.Built)
-    if fitting := api.start_fit(context, directory):
-        try:
-            _wait(fitting, tasks.Finished)
-        except errors.SplatpickError as error:  # as in a read-only library, whose scenes still serve
-            print(f"{error} The scene keeps the look that it was trained with.", file=sys.stderr)
-    api.open_scene(context, directory)
+        api.build(context, options.source, directory, options.preset, say)
     return api.current_link(context)
-
-
-def _wait[T](work: Work, kind: type[T]) -> T:
-    """Prints a line for each stage and notice."""
-    stage, done = None, False
-    while not done:
-        done = work.done(timeout=0.1)
-        while work.notices:
-            print(work.notices.pop(0).text, file=sys.stderr)
-        if work.progress and work.progress.stage != stage:
-            print(stage := work.progress.stage, file=sys.stderr)
-    return work.result(kind)
 
 
 def _cameras(context: Context, link: links.Link, numbers: list[int] | None) -> list[Object]:

@@ -14,8 +14,9 @@ def set_up(target: Scene, samples: int, percent: int) -> None:
     render.engine = "CYCLES"  # type: ignore[assignment]
     render.resolution_percentage, render.film_transparent = percent, True
     render.image_settings.file_format, render.image_settings.color_mode = "PNG", "RGBA"
-    target.cycles.samples = samples
-    target.cycles.use_denoising = False  # splats give their own light, so it would only blur them
+    cycles = target.cycles  # type: ignore[attr-defined]
+    cycles.samples = samples
+    cycles.use_denoising = False  # splats give their own light, so it would only blur them
 
 
 def shoot(target: Scene, camera: Object, path: Path, alone: Sequence[Object] = ()) -> Path:

@@ -1,5 +1,6 @@
 """Jobs on a Ray cluster whose nodes share their storage. A job whose worker dies resumes on another."""
 
+import logging
 import os
 import socket
 from collections import Counter, deque
@@ -92,7 +93,7 @@ def _connected(address: str) -> Iterator[Any]:
     if address != "auto":
         _knock(address)
     try:
-        ray.init(address, logging_level="error")
+        ray.init(address, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
         raise SplatpickError(
             f"Could not join the Ray cluster at {address}: run this on one of its nodes. {error}"

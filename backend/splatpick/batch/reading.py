@@ -18,7 +18,7 @@ from ..search.wording import read_query
 from .jobs import SUMMARY, Batch, Job
 
 LARGEST = 10_000_000  # bytes
-SHARED = {"texts": list, "preset": str, "device": str, "sam": str, "clip": str}
+SHARED: dict[str, type] = {"texts": list, "preset": str, "device": str, "sam": str, "clip": str}
 SHARED |= {"format": str, "split": bool, "masks": bool}
 TOP = SHARED | {"output": str, "job": list}
 JOB = SHARED | {"capture": str, "scene": str, "name": str, "splats": str}
@@ -69,7 +69,7 @@ def _parse(file: Path) -> dict[str, Any]:
         raise InputError(f"{file}, line {error.lineno}: {error.msg}, in {line!r:.80}.{advice}") from None
 
 
-def _check(table: dict[str, Any], known: dict[str, type]) -> None:
+def _check(table: dict[str, Any], known: dict[str, Any]) -> None:
     for key, value in table.items():
         if key not in known:
             if key in TOP | JOB:

@@ -64,8 +64,16 @@ def _perform(job: Job, report: Reporter) -> Result:
     scene = _finished_scene(job, receipt, recipe, report)
     state = "searched" if scene else "built"
     if not scene:
-        options = {"splats": job.splats, "sam": job.sam, "clip": job.clip}
-        scene = api.build(job.source, job.scene, job.preset, device=job.device, report=report, **options)
+        scene = api.build(
+            job.source,
+            job.scene,
+            job.preset,
+            device=job.device,
+            splats=job.splats,
+            sam=job.sam,
+            clip=job.clip,
+            report=report,
+        )
         receipt = Receipt(recipe, scene.data.uuid, result=receipt.result)
         records.save(job.folder / RECEIPT, receipt)
 
