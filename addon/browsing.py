@@ -7,13 +7,15 @@ from bpy.types import Context
 from mathutils import Vector
 
 from . import highlight, links, picking, results, selection, viewport
-from .core import errors, objects
+from .core import corrections, errors, objects
 
 
 def browse(context: Context) -> None:
     """List all objects in the sidebar."""
     link = links.required(context)
-    results.browse(link, link.open())
+    corrected = corrections.load_corrections(link.directory, built := link.open())
+    results.learn(link, corrected.names)
+    results.browse(link, corrected.applied_to(built))
 
 
 def pick(context: Context, origin: Vector, direction: Vector) -> int | None:

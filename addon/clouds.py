@@ -57,33 +57,44 @@ def create(name: str, source: splats.Splats, object_ids: arrays.Ints, fitted: lo
 
 def store(cloud: PointCloud, source: splats.Splats) -> None:
     """Write splats over a cloud of as many points, and keep its other attributes. The inverse of `to_splats`."""
-    if fitted := _look_of(cloud):
-        source = fitted.applied(source)
+    store_drawn(cloud, fitted.applied(source) if (fitted := look_of(cloud)) else source)
+
+
+def store_drawn(cloud: PointCloud, source: splats.Splats) -> None:
+    """The inverse of `drawn`."""
     put(cloud, "position", "FLOAT_VECTOR", source.means)
     put(cloud, "scale", "FLOAT_VECTOR", source.scales)
     put(cloud, "rotation", "QUATERNION", source.quats)
     put(cloud, BASE, "FLOAT4", np.column_stack([source.sh[:, 0], source.opacities]))
-    bands = _as_items(np.ascontiguousarray(source.sh, np.float32))  # (N, K)
+    by_band = source.sh[:, 0].flags.c_contiguous
+    bands = _as_items(source.sh if by_band else np.ascontiguousarray(source.sh, np.float32))  # (N, K)
     band = np.empty(len(source), bands.dtype)
     for k, name in enumerate(BANDS[: bands.shape[1] - 1], 1):
-        band[:] = bands[:, k]
-        put(cloud, name, "FLOAT_VECTOR", band.view(np.float32))
+        if not by_band:
+            band[:] = bands[:, k]
+        put(cloud, name, "FLOAT_VECTOR", source.sh[:, k] if by_band else band.view(np.float32))
     cloud.update_tag()
 
 
 def to_splats(cloud: PointCloud) -> splats.Splats:
     """The cloud's splats in its own axes, as the engine and other viewers expect them. Modifiers are not applied."""
+    return (-fitted).applied(drawn(cloud)) if (fitted := look_of(cloud)) else drawn(cloud)
+
+
+def drawn(cloud: PointCloud, most: int = 16) -> splats.Splats:
+    """The splats with their look, and at most so many harmonics, which lie band after band as Blender's do."""
     attributes = cloud.attributes
     base = read(attributes[BASE])
-    count = max(k for k in (1, 4, 9, 16) if all(name in attributes for name in BANDS[: k - 1]))
-    sh = np.empty((len(base), count, 3), np.float32)
-    sh[:, 0] = base[:, :3]
-    band = np.empty((len(base), 3), np.float32)
-    for k, name in enumerate(BANDS[: count - 1], 1):
-        _as_items(sh)[:, k] = _as_items(read(attributes[name], band))
+    sh = np.empty((min(most, harmonics(cloud)), len(base), 3), np.float32)
+    sh[0] = base[:, :3]
+    for name, band in zip(BANDS, sh[1:]):
+        read(attributes[name], band)
     means, quats, scales = (read(attributes[name]) for name in ("position", "rotation", "scale"))
-    drawn = splats.Splats(means, quats, scales, base[:, 3].copy(), sh)
-    return (-fitted).applied(drawn) if (fitted := _look_of(cloud)) else drawn
+    return splats.Splats(means, quats, scales, base[:, 3].copy(), sh.transpose(1, 0, 2))
+
+
+def harmonics(cloud: PointCloud) -> int:
+    return max(k for k in (1, 4, 9, 16) if all(name in cloud.attributes for name in BANDS[: k - 1]))
 
 
 def column(cloud: PointCloud, name: str) -> arrays.Ints:
@@ -164,7 +175,7 @@ def write(attribute: Attribute, values: np.ndarray) -> None:
         attribute.data.foreach_set(field, np.ascontiguousarray(values, dtype).ravel())
 
 
-def _look_of(cloud: PointCloud) -> look.Look | None:
+def look_of(cloud: PointCloud) -> look.Look | None:
     attributes = cloud.attributes
     if SHIFTS in attributes and GAINS in attributes:
         return look.Look(read(attributes[SHIFTS]), read(attributes[GAINS]))

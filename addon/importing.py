@@ -8,12 +8,12 @@ from bpy.types import Collection, Context, Object, Scene
 from mathutils import Matrix
 
 from . import clouds, display, links, photos, selection, settings, viewport
-from .core import arrays, look, scene
+from .core import arrays, corrections, look, scene
 
 
 def open_scene(context: Context, directory: Path) -> Object:
     """Load a scene folder, and return the object with its splats. If those are here already, only link them to it."""
-    built = scene.open_scene(directory)
+    built = corrections.open_corrected(directory)
     link = links.Link(built.uuid, directory.resolve())
     relink(link)
     if not (splats := links.uncut(context.scene, link.build)):

@@ -102,6 +102,10 @@ def go_to(link: Link, built: scene.Scene, object_id: int, trail: int) -> None:
     shown().trail = trail
 
 
+def learn(link: Link, names: dict[int, str]) -> None:
+    _names.update({(link.build, object_id): name for object_id, name in names.items()})
+
+
 def name(link: Link, object_id: int) -> str:
     return _names.get((link.build, object_id)) or f"Object {object_id}"
 

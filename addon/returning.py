@@ -4,10 +4,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from . import clouds, extraction, links
-from .core import arrays, errors, scene
-
-SAMPLE = 2000  # points that decide where a cloud's origin lies
+from . import clouds, links, placing
+from .core import errors, scene
 
 
 def put_back(piece: Object, others: list[Object], built: scene.Scene) -> Object:
@@ -27,25 +25,14 @@ def put_back(piece: Object, others: list[Object], built: scene.Scene) -> Object:
             if not other.get(links.COPY):
                 gaps[home] &= ~np.isin(ids, clouds.column(clouds.of(other), clouds.SPLAT_ID))
     if gaps[home].any():
-        shift = _offset(home, built) - _offset(piece, built)
-        clouds.append(extraction.own_cloud(home), clouds.of(piece), np.flatnonzero(gaps[home]), shift)
+        placing.copy_points(piece, np.flatnonzero(gaps[home]), home, built)
+    delete(piece)
+    return home
+
+
+def delete(piece: Object) -> None:
+    """Its children stay where they are."""
     for child in piece.children:
         place = child.matrix_world.copy()
         child.parent, child.matrix_world = None, place
     bpy.data.batch_remove([piece, *([piece.data] if piece.data.users == 1 else [])])
-    return home
-
-
-def _offset(target: Object, built: scene.Scene) -> arrays.Floats:
-    """How far the object's points lie from the build's, which differ by the origin alone unless they were baked."""
-    ids = clouds.column(clouds.of(target), clouds.SPLAT_ID)
-    rows = np.flatnonzero((ids >= 0) & (ids < len(built.splats)))
-    if not len(rows):
-        return np.zeros(3, np.float32)
-    rows = rows[:: max(1, len(rows) // SAMPLE)]
-    means = built.splats.means[ids[rows]]
-    offsets = clouds.read(target.data.attributes["position"])[rows] - means
-    offset = np.median(offsets, axis=0)
-    if np.median(np.abs(offsets - offset).max(1)) > 1e-5 * np.abs([means, offsets]).max():
-        raise errors.InputError(f"“{target.name}” has a transform applied to its points, so nothing can be put back.")
-    return offset

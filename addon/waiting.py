@@ -1,7 +1,7 @@
 """The bases of the operators. Those that wait for the engine are modal when clicked, and block in a script."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any, Literal
 
 import bpy
@@ -149,6 +149,33 @@ class EngineOperator(Operator):
 
     def tell(self, notice: events.Notice) -> None:
         self.report({"WARNING"} if notice.warning else {"INFO"}, notice.text)
+
+
+class FlowOperator(EngineOperator):
+    """Runs the `Steps` of a flow."""
+
+    def steps(self, context: Context) -> Generator[Work | events.Notice, None, Any]:
+        raise NotImplementedError
+
+    def conclude(self, context: Context, result: Any, /) -> str:
+        """What to tell the user once the steps have returned this."""
+        raise NotImplementedError
+
+    def start(self, context: Context) -> Status | Work:
+        self._steps = self.steps(context)
+        return self.finish(context, None)
+
+    def finish(self, context: Context, job: Work | None) -> Status | Work:
+        try:
+            while isinstance(step := next(self._steps), events.Notice):
+                self.tell(step)
+            return step
+        except StopIteration as end:
+            self.report({"INFO"}, self.conclude(context, end.value))
+            return {"FINISHED"}
+
+    def tidy(self, context: Context) -> None:
+        self._steps.close()
 
 
 def redraw_panels(context: Context) -> None:

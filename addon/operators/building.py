@@ -6,35 +6,22 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator, OperatorProperties
 
 from .. import adopting, api, display, flows, links, preview, sample, settings, viewport
-from ..core import errors, events
-from ..waiting import EngineOperator, Status, call_soon
+from ..core import errors
+from ..waiting import FlowOperator, Status, call_soon
 from ..work import Work
 
 
-class Opening(EngineOperator):
+class Opening(FlowOperator):
     """Ends with a scene's splats in the file."""
 
     bl_options = {"UNDO"}
     previews = True
+    _previewed = False
 
-    def steps(self, context: Context) -> flows.Steps[Object]:
-        raise NotImplementedError
-
-    def start(self, context: Context) -> Status | Work:
-        self._steps, self._previewed = self.steps(context), False
-        return self.finish(context, None)
-
-    def finish(self, context: Context, job: Work | None) -> Status | Work:
-        try:
-            while isinstance(step := next(self._steps), events.Notice):
-                self.tell(step)
-            return step
-        except StopIteration as end:
-            splats = end.value
+    def conclude(self, context: Context, splats: Object) -> str:
         preview.remove()
         self.make_room(context)
-        self.report({"INFO"}, f"{len(splats.data.points):,} splats, from {links.of(splats).directory}")
-        return {"FINISHED"}
+        return f"{len(splats.data.points):,} splats, from {links.of(splats).directory}"
 
     def watch(self, context: Context, job: Work) -> None:
         latest, job.preview = job.preview, None
@@ -48,7 +35,7 @@ class Opening(EngineOperator):
             self.report({"INFO"}, "Hid the default cube, which stood in the scene")
 
     def tidy(self, context: Context) -> None:
-        self._steps.close()
+        super().tidy(context)
         preview.remove()
 
 

@@ -60,8 +60,9 @@ def test_the_patch_lies_on_the_table_and_the_neighbours_stay(scene, node, mend):
 def test_the_cap_closes_the_base_and_is_hidden_from_above(scene, apple, mend):
     body, below = scene.splats[apple], looking_at_the_apples_foot((0, 0, -0.6))
     capped = joined([body, mend.cap])
-    assert np.median(median_depth(body, below)[28:36, 28:36]) > 0.62
-    assert median_depth(capped, below)[28:36, 28:36].max() < 0.615
+    red, green, blue, opacity = colour_picture(mend.cap, below)[28:36, 28:36].mean((0, 1))
+    assert opacity > 0.95 and green > 0.8 * red and green > 1.5 * blue
+    assert median_depth(mend.cap, below)[28:36, 28:36].max() < 0.615
     for view in scene.views[::8]:
         changes = np.abs(colour_picture(capped, view.camera) - colour_picture(body, view.camera)).max(2)
         assert (changes > 0.1).sum() < 30
