@@ -5,7 +5,15 @@ import bpy
 from . import command, editing, handlers, highlight, operators, panels, preferences, results, settings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (*preferences.CLASSES, *settings.CLASSES, *results.CLASSES, *operators.CLASSES, *panels.LISTS, *panels.CLASSES)
+    (
+        *preferences.CLASSES,
+        *settings.CLASSES,
+        *results.CLASSES,
+        *operators.CLASSES,
+        *panels.LISTS,
+        *panels.CLASSES,
+        *panels.SUBPANELS,
+    )
 )
 _ATTACHED = settings, results, highlight, handlers, command
 

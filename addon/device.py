@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass
 
 import bpy
+from bpy.types import Context, UILayout
 
-from . import engine, tasks, waiting
+from . import engine, tasks, waiting, widgets
 from .core import errors
 
 NAMES = {"cuda": "NVIDIA GPU", "mps": "Apple GPU", "cpu": "CPU"}
@@ -38,6 +39,14 @@ def diagnosis() -> Diagnosis | None:
     except (errors.SplatpickError, ValueError, KeyError) as error:
         return Diagnosis("The engine did not name its device", str(error))
     return None
+
+
+def draw(layout: UILayout, context: Context) -> None:
+    if found := diagnosis():
+        widgets.paragraph(layout, context, found.summary, "SYSTEM")
+        widgets.paragraph(layout, context, found.reason)
+    else:
+        layout.label(text="Asking the engine…", icon="TIME")
 
 
 def forget() -> None:

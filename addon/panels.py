@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Panel, UILayout, UIList
 
-from . import adopting, api, display, engine, flows, links, results, settings, viewport, waiting, widgets
+from . import adopting, api, device, display, engine, flows, links, results, settings, viewport, waiting, widgets
 from .core import messages, scene
 
 
@@ -44,6 +44,19 @@ class SPLATPICK_PT_scene(Sidebar):
         layout.operator("splatpick.make_searchable", text=label, icon="VIEWZOOM").preset = fields.preset
         if not links.current(context):
             layout.operator("splatpick.sample", icon="OUTLINER_OB_POINTCLOUD")
+
+
+class SPLATPICK_PT_device(Sidebar):
+    bl_label = "Device"
+    bl_parent_id = "SPLATPICK_PT_scene"
+    bl_options = {"DEFAULT_CLOSED"}  # opening it starts the engine
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(engine.available())
+
+    def draw(self, context: Context) -> None:
+        device.draw(self.layout, context)
 
 
 class SPLATPICK_PT_view(Sidebar):
@@ -163,3 +176,4 @@ def _draw_listing(layout: UILayout, context: Context, link: links.Link, listing:
 
 LISTS = (SPLATPICK_UL_objects,)
 CLASSES = (SPLATPICK_PT_scene, SPLATPICK_PT_view, SPLATPICK_PT_objects)
+SUBPANELS = (SPLATPICK_PT_device,)

@@ -26,11 +26,7 @@ class Preferences(AddonPreferences):
         layout = self.layout
         status = layout.box()
         if widgets.installer(status, context):
-            if found := device.diagnosis():
-                status.label(text=found.summary, icon="SYSTEM", translate=False)
-                widgets.paragraph(status, context, found.reason)
-            else:
-                status.label(text="Asking the engine for its device…", icon="TIME")
+            device.draw(status, context)
             if not engine.chosen():
                 status.operator("splatpick.install", text="Install Engine Again", icon="FILE_REFRESH")
         for failure in waiting.failures:

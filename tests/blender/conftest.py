@@ -30,19 +30,29 @@ def extension(tmp_path_factory):
 
 @pytest.fixture
 def in_blender(extension, tmp_path):
-    """Run one file of tests in a clean Blender that has the zip installed. Keywords become its fixtures."""
+    """Run files of tests in a clean Blender that has the zip installed. Keywords become their fixtures."""
 
-    def run(name, *options, version="5.3", **paths):
+    def run(*names, version="5.3", marks="not slow", **paths):
         command = [find_uv_bin(), "run", "--isolated", "--no-project", *PYTHON, "--with", f"bpy=={BPY[version]}"]
-        command += ["python", "-m", "pytest", INSIDE / name, *options, "-o", f"pythonpath='{INSIDE}'"]
+        command += [
+            "python",
+            "-m",
+            "pytest",
+            *(INSIDE / name for name in names),
+            "-m",
+            marks,
+            "-o",
+            f"pythonpath='{INSIDE}'",
+        ]
         command += ["--confcutdir", INSIDE, "--basetemp", tmp_path / "inside", "-p", "no:cacheprovider"]
         environment = os.environ | {
             "BLENDER_USER_RESOURCES": str(tmp_path),
+            "UV_CACHE_DIR": subprocess.check_output([find_uv_bin(), "cache", "dir"], text=True).strip(),
             "XDG_STATE_HOME": str(tmp_path / "state"),
             "SPLATPICK_ENGINE": shutil.which("splatpick", path=sysconfig.get_path("scripts")),
             **{f"TEST_{key.upper()}": str(path) for key, path in {"extension": extension, **paths}.items()},
         }
         status = subprocess.run(command, env=environment, cwd=tmp_path, timeout=3600).returncode
-        assert status == 0, f"inside/{name} failed: see the captured output"
+        assert status == 0, f"{names} failed: see the captured output"
 
     return run

@@ -1,16 +1,19 @@
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
 TRUTH = Path(__file__).parents[1] / "data" / "sample_truth"
+VERSIONS = pytest.mark.parametrize("version", ["5.3", "5.2"])
 
 
-@pytest.fixture
-def stages(sample_scene, tmp_path):
-    """A folder with the sample's stages and no scene, so that a build into it takes seconds."""
-    return shutil.copytree(sample_scene, tmp_path / "stages", ignore=shutil.ignore_patterns("scene.json", "builds"))
+@pytest.fixture(scope="module")
+def stages(sample_scene, tmp_path_factory):
+    """A folder that starts with the sample's stages and no scene, so that a build into it takes seconds."""
+    folder = tmp_path_factory.mktemp("stages") / "scene"
+    return shutil.copytree(sample_scene, folder, ignore=shutil.ignore_patterns("scene.json", "builds"))
 
 
 def test_the_zip_carries_the_engine_and_stays_thin(extension):
@@ -23,22 +26,24 @@ def test_the_zip_carries_the_engine_and_stays_thin(extension):
     assert extension.stat().st_size < 5e6
 
 
-def test_installing(in_blender):
-    in_blender("test_install.py")
+@VERSIONS
+def test_scenes_without_a_build(in_blender, version):
+    in_blender("test_install.py", "test_clouds.py", "test_scenes.py", "test_strangers.py", version=version)
 
 
-@pytest.mark.parametrize("version", ["5.3", "5.2"])
-@pytest.mark.parametrize("name", ["test_clouds.py", "test_scenes.py"])
-def test_scenes_without_the_engine(in_blender, name, version):
-    in_blender(name, version=version)
+@VERSIONS
+def test_operators_with_the_engine(in_blender, version, sample_capture, sample_scene, stages):
+    given = {"capture": sample_capture, "built": sample_scene, "truth": TRUTH, "unbuilt": stages}
+    in_blender("test_operators.py", "test_apple.py", version=version, **given)
 
 
-def test_operators_with_the_engine(in_blender, sample_capture, sample_scene, stages):
-    in_blender("test_operators.py", capture=sample_capture, built=sample_scene, unbuilt=stages)
+def test_installing_the_engine(in_blender, sample_scene):
+    in_blender("test_engine_install.py", built=sample_scene, pythons=Path(sys.executable).resolve().parent)
 
 
-def test_the_apple_moves_and_nothing_else(in_blender, sample_capture, stages):
-    in_blender("test_apple.py", capture=sample_capture, truth=TRUTH, unbuilt=stages)
+@pytest.mark.slow
+def test_making_splats_searchable(in_blender, sample_scene):
+    in_blender("test_strangers.py", marks="slow", built=sample_scene)
 
 
 @pytest.mark.slow

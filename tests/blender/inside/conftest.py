@@ -6,10 +6,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import bpy
-import numpy as np
 import pytest
 from ball_scene import save_balls
 from clicks import CLICK
+from pictures import read_picture
 
 MODULE = "bl_ext.user_default.splatpick"
 
@@ -54,10 +54,10 @@ def rest(balls, tmp_path):
 def render(tmp_path):
     """Render to an (H, W, 4) sRGB array from 0 to 1. Given objects, it shows only those."""
 
-    def run(name, only=None, samples=32, engine="CYCLES"):
+    def run(name, only=None, samples=32, engine="CYCLES", width=240):
         scene = bpy.context.scene
         scene.render.engine = engine
-        scene.render.resolution_percentage = min(100, 100 * 240 // scene.render.resolution_x)
+        scene.render.resolution_percentage = min(100, 100 * width // scene.render.resolution_x)
         scene.render.film_transparent = True
         scene.render.dither_intensity = 0
         scene.render.filepath = str(tmp_path / f"{name}.png")
@@ -67,10 +67,7 @@ def render(tmp_path):
         for target in scene.objects:
             target.hide_render = only is not None and target not in only
         bpy.ops.render.render(write_still=True)
-        image = bpy.data.images.load(scene.render.filepath)
-        pixels = np.array(image.pixels).reshape(image.size[1], image.size[0], 4)[::-1]
-        pixels[..., :3] *= pixels[..., 3:]
-        return pixels
+        return read_picture(scene.render.filepath)
 
     return run
 

@@ -1,13 +1,15 @@
 """The main job, judged by pixels against the sample's true masks and boxes."""
 
 import json
+import subprocess
 from itertools import product
 from pathlib import Path
 
 import bpy
 import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
-from mathutils import Vector
+from mathutils import Matrix, Quaternion, Vector
+from pictures import psnr, read_picture
 
 MARGIN = 6  # pixels by which soft splats may overhang a true outline
 
@@ -58,3 +60,22 @@ def test_the_apple_moves_and_nothing_else(addon, render, capture, truth, unbuilt
     assert green(before)[arrived & ~left].mean() < 0.05 and green(after)[arrived].mean() > 0.3
     changed = np.abs(after - before).max(2) > 0.15
     assert changed[~grown(left | arrived)].sum() < 0.1 * left.sum()
+
+
+def test_cycles_shows_a_held_out_photo_as_well_as_the_engine_does(addon, render, capture, truth, unbuilt, tmp_path):
+    rest = addon.api.build(bpy.context, capture, unbuilt, "draft")
+    command = [addon.engine.locate(), "render", unbuilt, "--cameras", truth / "held_out" / "cameras", "-o", tmp_path]
+    subprocess.run(command, check=True)
+    width, height, *lens = (truth / "held_out/cameras/cameras.txt").read_text().split()[2:8]
+    numbers = [float(word) for word in (truth / "held_out/cameras/images.txt").read_text().split()[1:8]]
+    pose = np.column_stack([Quaternion(numbers[:4]).to_matrix(), numbers[4:]])
+    view = addon.core.cameras.Camera(int(width), int(height), *map(float, lens), tuple(pose.ravel()))
+    camera = bpy.context.scene.camera
+    camera.data = addon.photos.new_camera("held out", view)
+    camera.matrix_world = Matrix(addon.photos.pose(view, np.array(rest.parent.matrix_world)).tolist())
+    addon.photos.use(bpy.context.scene, camera)
+    photo = read_picture(truth / "held_out/images/test_1.jpg")
+    ours = render("held out", samples=32 if addon.clouds.NATIVE else 4, width=view.width)
+    assert (
+        psnr(ours[..., :3], photo[..., :3]) > psnr(read_picture(tmp_path / "test_1.png")[..., :3], photo[..., :3]) - 1
+    )

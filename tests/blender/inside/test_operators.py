@@ -1,5 +1,10 @@
 """The operators against the real engine."""
 
+import subprocess
+import sys
+import time
+from pathlib import Path
+
 import addon_utils
 import bpy
 import pytest
@@ -11,7 +16,7 @@ def test_a_clicked_build_lets_events_through_and_opens_its_scene(addon, click, c
         addon.operators.building.SPLATPICK_OT_build, capture=str(capture), directory=str(unbuilt), preset="draft"
     )
     assert build.modal(bpy.context, CLICK) == {"PASS_THROUGH"}
-    assert tick(build) == {"FINISHED"}
+    assert tick(build) == {"FINISHED"} and "look_gains" in bpy.context.active_object.data.attributes
     assert bpy.context.active_object["splatpick_build"] == addon.core.scene.current_build(unbuilt)
 
 
@@ -32,7 +37,7 @@ def test_a_clicked_build_shows_progress_and_can_be_cancelled(addon, click, sideb
 
 
 def test_a_clicked_extract_ends_with_the_match_selected(addon, click, built):
-    bpy.ops.splatpick.open(directory=str(built))
+    bpy.ops.splatpick.open(directory=str(built), fit_look=False)
     assert tick(click(addon.operators.finding.SPLATPICK_OT_extract, text="green apple")) == {"FINISHED"}
     assert [target.name for target in bpy.context.selected_objects] == ["green apple"]
 
@@ -44,7 +49,7 @@ def test_a_bad_capture_is_reported_in_the_engines_words(tmp_path):
 
 
 def test_searching_lists_and_a_miss_cuts_nothing(built, sidebar):
-    bpy.ops.splatpick.open(directory=str(built))
+    bpy.ops.splatpick.open(directory=str(built), fit_look=False)
     bpy.ops.splatpick.search(text="green apple")
     assert "Matches for “green apple”: 1" in sidebar()
     assert bpy.ops.splatpick.extract(text="fire engine") == {"CANCELLED"}
@@ -55,7 +60,7 @@ def test_searching_lists_and_a_miss_cuts_nothing(built, sidebar):
 
 
 def test_a_crashed_engine_is_reported_and_restarted(addon, built, capture, tmp_path):
-    bpy.ops.splatpick.open(directory=str(built))
+    bpy.ops.splatpick.open(directory=str(built), fit_look=False)
     job = addon.flows.start_build(capture, tmp_path, "draft")
     job.client.process.kill()
     with pytest.raises(addon.core.errors.SplatpickError, match="The engine stopped"):
@@ -75,3 +80,49 @@ def test_the_engine_does_not_outlive(addon, capture, tmp_path, how):
         bpy.ops.wm.read_homefile(use_empty=True)
     assert job.client.process.poll() == 0
     assert job.outcome == addon.core.messages.Cancelled()
+
+
+def test_commas_extract_several_things_in_one_undo_step(built):
+    bpy.ops.splatpick.open(directory=str(built), fit_look=False)
+    bpy.ops.ed.undo_push(message="Opened")
+    bpy.ops.splatpick.extract("EXEC_DEFAULT", True, text="green apple, fire engine,blue mug,")
+    assert {target.name for target in bpy.context.selected_objects} == {"green apple", "blue mug"}
+    bpy.ops.ed.undo()
+    assert len(bpy.data.pointclouds) == 1
+
+
+def test_an_idle_engine_holds_no_gpu_library(addon, built):
+    bpy.ops.splatpick.open(directory=str(built), fit_look=False)
+    (job := addon.api.start_find(bpy.context, "mug")).wait()
+    maps = Path(f"/proc/{job.client.process.pid}/maps").read_text()
+    assert "libtorch" not in maps and "libcuda" not in maps and not descendants(job.client.process.pid)
+
+
+def descendants(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for found in lists for child in found.read_text().split()]
+    return children + [further for child in children for further in descendants(child)]
+
+
+def test_no_process_outlives_a_blender_that_is_killed(addon, capture, tmp_path):
+    script = f"""
+import addon_utils, bpy, pathlib, sys
+addon = addon_utils.enable({addon.__name__!r}, default_set=True)
+job = addon.flows.start_build(pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2]), "draft")
+addon.tasks.Task([addon.tasks.Step("Sleeping", ["sleep", "100"])], {{}})
+while not job.progress:
+    assert not job.done(1)
+print("busy", flush=True)
+input()
+"""
+    command = [sys.executable, "-c", script, capture, tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as blender:
+        assert "busy\n" in blender.stdout
+        started = descendants(blender.pid)
+        blender.kill()
+    assert len(started) >= 4
+    for _ in range(200):
+        if not any(Path(f"/proc/{pid}/exe").exists() for pid in started):  # which a dead one loses at once
+            return
+        time.sleep(0.1)
+    pytest.fail(f"Some of {started} still run")

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from ball_scene import APPLE, BALLS, HEAD, SIZE, SNOWMAN, TABLE, UPRIGHT, cut, holds, places, save_balls, values
 from mathutils import Matrix, Vector
+from pictures import psnr
 
 EYE = Vector((0.3, -3, 1.5))
 ops = bpy.ops.splatpick
@@ -22,10 +23,6 @@ def listed():
 def pick(point):
     assert ops.pick(origin=EYE, direction=Vector(point) - EYE) == {"FINISHED"}
     return listed()[1]
-
-
-def psnr(a, b):
-    return -10 * np.log10(np.mean((a - b) ** 2) + 1e-12)
 
 
 def save_picture(path, colour):
