@@ -16,7 +16,7 @@ from .steps import leave_edit_mode
 
 Y_DOWN = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])  # from Z up
 AXES = {
-    "WORLD": ("Blender", "Z up, so that Blender's importers put the splats back where they are"),
+    "WORLD": ("Blender", "Blender's importers put the splats back where they are"),
     "VIEWER": ("Splat Viewers", "Upright in programs that expect a trainer's axes, whose Y points down"),
     "CAPTURE": ("Capture", "The coordinates of the photos' cameras, as the command line writes"),
 }
@@ -51,7 +51,7 @@ def export(
     """
     files.check_name(path)
     leave_edit_mode()
-    outer = _from_world(context, axes)
+    outer = _from_world(context, axes, path)
     parts = [
         baked(target, matrix, fitted)
         for target in (rendered(context) if chosen is None else filter(colouring.holds_gaussians, chosen))
@@ -84,11 +84,11 @@ def rendered(context: Context) -> list[Object]:
     return [target for target in found if colouring.holds_gaussians(target) and not target.hide_render]
 
 
-def _from_world(context: Context, axes: str) -> arrays.Floats:
+def _from_world(context: Context, axes: str, path: Path) -> arrays.Floats:
     if axes not in AXES:
         raise errors.InputError(f"There are no axes called {axes!r}: choose one of {', '.join(AXES)}.")
-    if axes != "CAPTURE":
-        return Y_DOWN if axes == "VIEWER" else np.eye(4)
+    if axes != "CAPTURE":  # Blender stands an SPZ upright, and takes a PLY as it is
+        return Y_DOWN if axes == "VIEWER" or path.suffix.lower() == ".spz" else np.eye(4)
     held = Holdings.of(context, api.current_link(context))
     return np.linalg.inv(placing.to_world(held.rest, held.built))
 
