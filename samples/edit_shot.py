@@ -37,13 +37,13 @@ def steps(addon: ModuleType) -> Iterator[str]:
 
     [mug] = api.extract(context, "blue mug")
     edit.fill(context, [mug])
-    mug.location.z += 0.5 * size
-    edit.recolour(mug, hue=math.radians(-170), exposure=0.6)
+    mug.location -= 1.3 * size * context.scene.camera.matrix_world.col[0].xyz  # to the camera's left
+    edit.recolour(mug, hue=math.radians(70), exposure=0.3)
     yield "moved"
 
     ground = edit.make_proxy(context, role="CATCHER")
     edit.make_proxy(context, mug, role="CASTER")
-    bpy.ops.object.light_add(type="SUN", rotation=(0.7, 0, 2.2))
+    bpy.ops.object.light_add(type="SUN", rotation=(0.75, 0, -1.0))
     context.object.data.energy, context.object.data.angle = 3, 0.15
     context.scene.world = bpy.data.worlds.new("World")
     context.scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = 0.4, 0.4, 0.4, 1

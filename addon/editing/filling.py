@@ -5,7 +5,7 @@ import numpy as np
 from bpy.types import Context, Object
 
 from .. import api, clouds, links, placing, returning
-from ..core import arrays, edits, errors, messages, splats
+from ..core import arrays, edits, errors, messages, objects, splats
 from ..flows import Steps
 from . import grids, proxies
 from .holdings import NOBODY, Holdings, drop, require_pieces
@@ -60,7 +60,10 @@ def _gone(held: Holdings, leaving: list[Object]) -> arrays.Bools:
             change = np.linalg.inv(home) @ placing.to_world(member, held.built) - np.eye(4)
             if np.abs(means @ change[:3, :3].T + change[:3, 3]).mean() < 0.01 * grids.size(means):
                 gone[rows] = False
-    return gone
+    # What an earlier patch replaced is still a part of its surface, and never hid that from the photos.
+    classes = held.object_ids - objects.NONE
+    standing = 2 * np.bincount(classes, gone) < np.bincount(classes)
+    return gone & ~((held.holders == NOBODY) & standing[classes])
 
 
 def _holes(held: Holdings, pieces: list[Object], gone: arrays.Bools) -> tuple[list[int], list[arrays.Ints]]:

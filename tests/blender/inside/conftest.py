@@ -115,7 +115,7 @@ def click():
                 if not self.ended:  # Blender has not seen it end
                     super().cancel(context)
 
-        for name in {"start", "finish", "steps", "has_input"} & vars(operator).keys():
+        for name in {"start", "finish", "steps", "conclude", "has_input"} & vars(operator).keys():
             setattr(Clicked, name, vars(operator)[name])
         bpy.utils.register_class(Clicked)
         registered.append(Clicked)

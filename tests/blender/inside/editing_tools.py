@@ -2,10 +2,6 @@ import bpy
 import numpy as np
 
 
-def psnr(a, b):
-    return -10 * np.log10(np.mean((a - b) ** 2) + 1e-12)
-
-
 def iou(a, b):
     return (a & b).sum() / (a | b).sum()
 

@@ -6,8 +6,9 @@ import bpy
 import numpy as np
 import pytest
 from ball_scene import APPLE, BALLS, HEAD, SIZE, SNOWMAN, STRAY, TABLE, cut, holds, places, values
-from editing_tools import iou, psnr, select
+from editing_tools import iou, select
 from mathutils import Matrix
+from pictures import psnr
 
 ops = bpy.ops.splatpick
 native = pytest.mark.skipif(bpy.app.version < (5, 3), reason="Blender 5.2 imports no splats")
