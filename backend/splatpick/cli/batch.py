@@ -25,10 +25,15 @@ def batch(
     ] = None,
 ) -> None:
     """Build and search many captures. Run it again to do what is left."""
+    from rich.console import Console
+
     from ..batch.reading import read_batch
     from ..batch.running import run_batch
 
-    results, files = run_batch(read_batch(jobs), cluster, _say)
+    try:
+        results, files = run_batch(read_batch(jobs), cluster, _say)
+    finally:
+        Console(stderr=True).show_cursor()  # which a job that was killed among its bars has left hidden
     for result in results:
         took = "" if result.state in ("skipped", "failed") else f" in {result.seconds:.0f} s"
         print(f"{result.name}: {result.state}{took}")
