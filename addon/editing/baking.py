@@ -8,7 +8,7 @@ from bpy_extras import anim_utils
 from mathutils import Matrix
 
 from .. import api, clouds, extraction, placing
-from ..core import arrays, errors, grades, splats, stacking, transforms
+from ..core import arrays, errors, grades, splats, transforms
 from ..core import export as files
 from . import colouring
 from .holdings import Holdings
@@ -59,7 +59,7 @@ def export(
     ]
     if not parts:
         raise errors.InputError("There are no splats to export: select a splat object.")
-    files.export(stacking.joined(parts), path)
+    files.export(parts, path)
     return sum(map(len, parts))
 
 
@@ -67,7 +67,7 @@ def baked(target: Object, matrix: arrays.Floats, fitted: bool = False, most: int
     """A copy of the object's splats through a matrix, with its colour change and at most so many harmonics."""
     result = clouds.drawn(clouds.of(target), most)
     if not fitted and (look := clouds.look_of(clouds.of(target))):
-        result = (-look).applied(result)
+        (-look).apply(result)
     grades.recolour(result, colouring.grade_of(target))
     transforms.transform(result, matrix)
     return result

@@ -19,10 +19,11 @@ def check_name(path: Path) -> None:
         raise InputError(f"Cannot write splats to {path}: name a PLY or SPZ file, such as {stem}.ply or {stem}.spz.")
 
 
-def export(splats: Splats, path: Path) -> Path:
+def export(splats: Splats | list[Splats], path: Path) -> Path:
+    """Several sets go into the file one after the other."""
     check_name(path)
     with replacing(path) as file:
-        WRITERS[path.suffix.lower()](file, splats)
+        WRITERS[path.suffix.lower()](file, splats if isinstance(splats, list) else [splats])
     return path
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Floats
 from .splats import SH_DC, Splats
-from .transforms import in_parts
+from .stacking import in_parts
 
 LUMA = (0.2126, 0.7152, 0.0722)
 GAMMA = 2.2  # a gain in light is this root of it in sRGB values
@@ -39,4 +39,4 @@ def recolour(splats: Splats, grade: Grade) -> None:
         part.sh[:, 0] -= 0.5 / SH_DC
 
     if grade != Grade():
-        in_parts(splats, change)
+        list(in_parts([splats], change))

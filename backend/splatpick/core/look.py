@@ -27,10 +27,17 @@ class Look:
         return type(self)(-self.shifts, -self.gains)
 
     def applied(self, splats: Splats) -> Splats:
+        copy = replace(splats, scales=splats.scales.copy(), opacities=splats.opacities.copy(), sh=splats.sh.copy("K"))
+        self.apply(copy)
+        return copy
+
+    def apply(self, splats: Splats) -> None:
+        """In place."""
         odds, size, sheen = np.exp(self.gains).T
-        sh = splats.sh * sheen[:, None, None]
-        sh[:, 0] = splats.sh[:, 0] + self.shifts
-        return replace(splats, scales=splats.scales * size[:, None], opacities=with_odds(splats.opacities, odds), sh=sh)
+        splats.sh[:, 1:] *= np.repeat(sheen, 3).reshape(-1, 1, 3)  # numpy is slow to stretch over an axis of three
+        splats.sh[:, 0] += self.shifts
+        splats.scales[:] *= size[:, None]
+        splats.opacities[:] = with_odds(splats.opacities, odds)
 
 
 def with_odds(opacities: Floats, factors: Floats) -> Floats:

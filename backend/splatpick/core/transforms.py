@@ -1,14 +1,12 @@
 """Moving splats as a whole: positions, shapes and harmonics together, under any invertible matrix."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from .arrays import Floats
 from .splats import SH_DC, Splats
+from .stacking import in_parts
 
-ROWS = 1 << 14  # at a time, so that the steps between stay in the processor's cache
+BLOCK = 336  # rows in one product: with more, BLAS starts threads of its own, which fight ours
 SWEEPS = 4  # of Jacobi rotations, which is enough for float32
 THINNEST = 1e-6  # of a splat's longest axis, below which a square would vanish
 
@@ -38,15 +36,11 @@ def transform(splats: Splats, matrix: Floats) -> None:
         else:
             part.quats[:], part.scales[:] = _stretched(part.quats, part.scales, linear)
         if turning or not similar:
-            bands = part.sh.transpose(1, 0, 2)
-            bands[:] = (mix @ bands.reshape(len(mix), -1)).reshape(bands.shape)
+            for start in range(0, len(part), BLOCK):
+                bands = part.sh[start : start + BLOCK].transpose(1, 0, 2)
+                bands[:] = (mix @ bands.reshape(len(mix), -1)).reshape(bands.shape)
 
-    in_parts(splats, move)
-
-
-def in_parts(splats: Splats, change: Callable[[Splats], None]) -> None:
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(change, (splats[start : start + ROWS] for start in range(0, len(splats), ROWS))))
+    list(in_parts([splats], move))
 
 
 def fit_affine(source: Floats, target: Floats) -> Floats:

@@ -49,17 +49,22 @@ def flawed(addon, balls, tmp_path):
     return bpy.context.active_object, cut(APPLE, "apple")[0]
 
 
+def smooth(samples):
+    """Cycles draws its own splats by chance, and 5.2's quads without noise."""
+    return samples if bpy.app.version >= (5, 3) else 16
+
+
 def near(target, ball):
     return np.linalg.norm(places(target) - BALLS[ball][0], axis=1) < 1.05 * BALLS[ball][1][0]
 
 
 def test_growing_takes_in_what_touches_and_shrinking_gives_it_back(flawed, render):
     rest, apple = flawed
-    before, alone, count = render("before", samples=128), render("alone", [apple]), len(apple.data.points)
+    before, alone, count = render("before", samples=smooth(128)), render("alone", [apple]), len(apple.data.points)
     assert ops.grow(reach=0.3) == {"FINISHED"}
     assert near(apple, APPLE).sum() == SIZE and holds(apple) == {APPLE} and not near(rest, APPLE).any()
     assert render("grown", [apple])[..., 3].sum() > alone[..., 3].sum() + 2
-    assert psnr(render("after", samples=128), before) > 38
+    assert psnr(render("after", samples=smooth(128)), before) > 38
     bpy.ops.ed.undo_push()
     grown = len(apple.data.points)
     assert ops.shrink("EXEC_DEFAULT", True, reach=0.2) == {"FINISHED"}
@@ -169,11 +174,11 @@ def test_baking_a_transform_changes_no_pixel(glossy, render, scale):
     glossy.delta_location.z = 0.1
     bpy.context.scene.collection.objects.link(child := bpy.data.objects.new("child", None))
     child.parent, child.location = glossy, (1, 2, 3)
-    before, place = render("before", [glossy], 1024), child.matrix_world.copy()
+    before, place = render("before", [glossy], smooth(1024)), child.matrix_world.copy()
     assert ops.bake_transform() == {"FINISHED"}
     assert glossy.matrix_basis == Matrix.Identity(4) and before[..., 3].mean() > 0.05
     np.testing.assert_allclose(child.matrix_world, place, atol=1e-5)
-    assert psnr(render("after", [glossy], 1024), before) >= 40
+    assert psnr(render("after", [glossy], smooth(1024)), before) >= 40
 
 
 def test_a_baked_object_can_be_put_back_and_an_animated_one_is_not_baked(rest, apple):
