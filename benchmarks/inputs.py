@@ -24,6 +24,7 @@ def with_objects(scene: Scene, count: int) -> Scene:
         embeddings=np.concatenate([bags.embeddings, extra / np.linalg.norm(extra, axis=1, keepdims=True)]),
         offsets=np.concatenate([bags.offsets, bags.offsets[-1] + BAG * np.arange(1, added + 1)]),
         traits=Traits(*(np.pad(trait, (0, added), "edge") for trait in vars(bags.traits).values())),
+        in_place=None,
     )
     return replace(scene, bags=bags, tree=ObjectTree(np.pad(scene.tree.parents, (0, added), constant_values=NONE)))
 

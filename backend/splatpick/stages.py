@@ -29,7 +29,7 @@ from .core.scene import (
 from .inputs import Source
 from .shortages import explained
 
-VERSION = 3  # raise it when a stage would give another result from the same inputs
+VERSION = 4  # raise it when a stage would give another result from the same inputs
 CHECKPOINT = "checkpoint"  # what an unfinished stage keeps of its folder
 BUSY = ".busy"
 SOURCES = "sources.json"

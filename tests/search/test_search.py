@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from splatpick.core.objects import Bags, ObjectTree, Traits
-from splatpick.core.scene import open_scene
+from splatpick.core.scene import open_scene, save_scene
 from splatpick.search import Index
-from splatpick.search.choice import Chooser
+from splatpick.search.choice import Chooser, Fit
+from splatpick.search.priors import NAMES
 from splatpick.search.scores import EMPTY, TopK, relevancy
 from splatpick.search.wording import read_query
 
@@ -45,7 +46,34 @@ def test_parts_and_wholes(scores, plural, expected):
         np.array([1, 1, 0.6, 0.9, 0.9, 0.6, 1, 1]), np.arange(8) > 1, np.array([30, 5, 4, 2, 2, 4, 2, 2]) / 100
     )
     chooser = Chooser(tree, Bags("", np.eye(8, 768, dtype=np.float32), np.arange(9), traits, False))
-    assert sorted(chooser.choose(np.array(scores, float), read_query("shoes" if plural else "vase"))) == expected
+    scores = np.array(scores, float)
+    assert sorted(chooser.choose(Fit(read_query("shoes" if plural else "vase"), scores, scores - 4))) == expected
+
+
+def mug_and_other(other_in_place, other_area, other_looks):
+    """What "mug" gives of a whole that SAM never offered (0), which holds its own twin, a mug (2) and something else."""
+    traits = Traits(np.array([0, 0, 1, 0.9]), np.ones(4, bool), np.array([1, 1, 1 - other_area, other_area]) / 10)
+    embeddings = np.float32([np.eye(768)[0], np.eye(768)[0], other_looks])
+    chooser = Chooser(
+        ObjectTree(np.array([-1, 0, 1, 1])), Bags("", embeddings, np.array([0, 1, 1, 2, 3]), traits, False)
+    )
+    return list(
+        chooser.choose(Fit(read_query("mug"), np.array([14.2, -100, 14, 6]), np.array([11, 0, 11, other_in_place])))
+    )
+
+
+def test_a_handle_stays_with_its_mug_but_a_neighbour_does_not():
+    nameless, named = np.eye(768)[1], np.load(NAMES)[0]
+    assert mug_and_other(10, 0.3, nameless) == mug_and_other(3, 0.1, nameless) == [0]
+    assert mug_and_other(3, 0.3, nameless) == mug_and_other(3, 0.1, named) == [2]
+
+
+def test_a_scene_without_embeddings_in_place_still_opens_and_searches(index, sample_scene, tmp_path):
+    scene = open_scene(sample_scene)
+    save_scene(tmp_path, replace(scene, bags=replace(scene.bags, in_place=None)))
+    older = open_scene(tmp_path)
+    assert older.bags.in_place is None and scene.bags.in_place is not None
+    assert Index(older).find("banana").object_ids == index.find("banana").object_ids != []
 
 
 def test_the_way_a_text_is_typed_does_not_matter(index):

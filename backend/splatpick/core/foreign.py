@@ -37,7 +37,10 @@ def check_arrays(splats: Splats, object_ids: np.ndarray, tree: ObjectTree, bags:
         raise ValueError("the IDs are not integers")
     if upright.shape != (4, 4) or bags.embeddings.ndim != 2 or not bags.embeddings.shape[1]:
         raise ValueError("an array has the wrong shape")
-    for array in upright, bags.embeddings, *vars(bags.traits).values():
+    in_place = [] if bags.in_place is None else [bags.in_place]
+    if any(array.shape != (len(tree), bags.embeddings.shape[1]) for array in in_place):
+        raise ValueError("the bags do not fit the objects")
+    for array in upright, bags.embeddings, *in_place, *vars(bags.traits).values():
         if array.dtype.kind not in "fbi" or not np.isfinite(array).all():
             raise ValueError("an array holds something else than numbers")
     if not REPOSITORY.fullmatch(bags.model):

@@ -78,3 +78,4 @@ class Bags:
     offsets: Ints  # (M + 1,) object i owns rows offsets[i] to offsets[i + 1]
     traits: Traits
     published: bool  # whether to rank as the paper does, by relevancy alone
+    in_place: Floats | None = None  # (M, D) each object's mean embedding in the untouched photos, if they were embedded

@@ -43,7 +43,8 @@ def decode(hint: Any, data: Any, stem: Path | None = None) -> Any:
     if kind in (np.ndarray, NDArray):
         return _mapped(Path(f"{stem}.npy"))
     if kind in (Union, UnionType):  # only ever `X | None`
-        return None if data is None else decode(next(m for m in members if m is not NoneType), data, stem)
+        absent = data is None and not (stem and Path(f"{stem}.npy").exists())
+        return None if absent else decode(next(m for m in members if m is not NoneType), data, stem)
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(data, dict):
         return kind(**{name: decode(t, data.get(name), _below(stem, name)) for name, t in _hints(kind).items()})
     if kind in (list, tuple) and isinstance(data, list):

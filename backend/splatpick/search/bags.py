@@ -18,7 +18,8 @@ from ..core.scene import thumbnail_path
 from ..loading import loaded
 from ..render.stills import id_picture
 from ..train.photos import Photos
-from .crops import cut_out, in_place, patch_of
+from .crops import cut_out, patch_of, untouched
+from .scores import bag_means
 from .settings import Bagging, is_calibrated
 from .vision import VisionTower
 
@@ -61,7 +62,8 @@ def fill_bags(
     plan = (_every_mask if settings.published else _best_views)(photos, grouped, grouping, settings, report)
     offsets = np.searchsorted([shot.node for shot in plan.shots], np.arange(len(grouping.tree) + 1))
     tower = loaded(VisionTower, settings.model, device, report=report)
-    embeddings = np.empty((len(plan.shots), tower.dimensions), np.float32)
+    cut, in_place = np.zeros((2, len(plan.shots), tower.dimensions), np.float32)
+    both = is_calibrated(settings.model, settings.published)
     thumbnail_path(folder, 0).parent.mkdir(exist_ok=True)
     by_photo = sorted(range(len(plan.shots)), key=lambda row: plan.shots[row].view)
 
@@ -69,25 +71,19 @@ def fill_bags(
         rows, photo = by_photo[start : start + tower.batch], lru_cache(1)(photos.image)
         shots = [plan.shots[row] for row in rows]
         regions = [(photo(shot.view), shot.mask(grouping.tree, plan.pictures[shot.view])) for shot in shots]
-        crops, embeddings[rows] = _describe(regions, tower, settings)
+        crops = [cut_out(*region, tower.side, settings.published) for region in regions]
+        cut[rows] = tower.embed(crops)
+        if both:  # a cut-out shows the shape, and the untouched photo what a small or plain thing is
+            in_place[rows] = tower.embed_regions([untouched(*region, tower.side) for region in regions])
         for row, shot, crop in zip(rows, shots, crops):
             if row == offsets[shot.node]:
                 crop.resize((128, 128)).save(thumbnail_path(folder, shot.node), quality=90)
 
     in_parallel(describe, range(0, len(by_photo), tower.batch), "Describing objects", report)
-    return Bags(settings.model, embeddings, offsets, plan.traits, settings.published)
-
-
-def _describe(
-    regions: list[tuple[Image.Image, Bools]], tower: VisionTower, settings: Bagging
-) -> tuple[list[Image.Image], Floats]:
-    """Cut-outs and embeddings. A cut-out shows the shape, and the untouched photo what a small or plain thing is."""
-    crops = [cut_out(*region, tower.side, settings.published) for region in regions]
-    embeddings = tower.embed(crops)
-    if is_calibrated(settings.model, settings.published):
-        pictures, mattes = zip(*(in_place(*region, tower.side) for region in regions))
-        embeddings += settings.in_place * tower.embed_regions(list(pictures), list(mattes))
-    return crops, embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
+    embeddings = cut + settings.in_place * in_place
+    embeddings /= np.linalg.norm(embeddings, axis=1, keepdims=True)
+    means = bag_means(in_place, offsets) if both else None
+    return Bags(settings.model, embeddings, offsets, plan.traits, settings.published, means)
 
 
 def _every_mask(photos: Photos, grouped: Grouped, grouping: Grouping, settings: Bagging, report: Reporter) -> Plan:

@@ -38,8 +38,8 @@ def cut_out(photo: Image.Image, mask: Bools, side: int, on_black: bool) -> Image
     return Image.composite(picture, blurred, matte)
 
 
-def in_place(photo: Image.Image, mask: Bools, side: int) -> tuple[Image.Image, Floats]:
-    """The same square untouched, moved to lie within the photo, and the mask's share (side, side) of each pixel."""
+def untouched(photo: Image.Image, mask: Bools, side: int) -> tuple[Image.Image, Floats]:
+    """The same square as it is, moved to lie within the photo, and the mask's share (side, side) of each pixel."""
     middle, reach, scale = _around(photo, mask)
     size = np.minimum(2 * reach, photo.size)
     low = np.clip(middle - size / 2, 0, photo.size - size)

@@ -9,7 +9,7 @@ from ..core.answers import Answer, Match
 from ..core.arrays import Bools, Floats
 from ..core.events import Reporter, silent
 from ..core.scene import Scene
-from .choice import PRESENT, Chooser
+from .choice import PRESENT, Chooser, Fit
 from .scores import CANONICAL, EMPTY, TopK, relevancy
 from .settings import is_calibrated
 from .text import text_encoder
@@ -46,7 +46,8 @@ class Index:
             ranked = [Match(node, float(scores[node])) for node in self._others(scores, [])]
             return Answer(text, ranked[:1], ranked[1:])
         scores = self._scores(query)
-        chosen, strengths = self._chooser.choose(scores, query), scores - self._chooser.priors.handicaps
+        in_place = 100 * (self._chooser.priors.in_place @ self._encode(caption(query.phrase)))
+        chosen, strengths = self._chooser.choose(Fit(query, scores, in_place)), scores - self._chooser.priors.handicaps
         nearest = [Match(node, _confidence(strengths[node])) for node in self._others(strengths, list(chosen))]
         return Answer(text, [Match(node, _confidence(strength)) for node, strength in chosen.items()], nearest)
 

@@ -4,13 +4,13 @@ Scores are SigLIP 2's cosines times 100: about 14 for an object's own name, and 
 """
 
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.objects import NONE, Bags, ObjectTree
+from .scores import bag_means
 
 NAMES = Path(__file__).with_name("names.npy")  # embeddings of everyday names, from samples/embed_names.py
 PLAIN, RIVALRY = 11.7, 0.4  # an object loses RIVALRY for each point above PLAIN that the best of those names scores
@@ -26,14 +26,15 @@ def _names() -> Floats:
 class Priors:
     def __init__(self, tree: ObjectTree, bags: Bags) -> None:
         agreement, things = bags.traits.agreement, bags.traits.things
-        means = [bags.embeddings[start:end].sum(0) / max(1, end - start) for start, end in pairwise(bags.offsets)]
-        self._means = np.reshape(means, (len(tree), bags.embeddings.shape[1])).astype(np.float32)
+        self._means = bag_means(bags.embeddings, bags.offsets)
+        self.in_place = self._means if bags.in_place is None else bags.in_place
         parts = [(part, whole) for part, whole in enumerate(tree.parents.tolist()) if whole != NONE and things[whole]]
 
         # An outline that few views agree on is often a fragment, and fragments resemble anything.
         self.doubts = DOUBT * np.maximum(0, SURE_OUTLINE - agreement) * (things | (bags.traits.areas < 0.02))
         # What is plainly a hammer, or part of one, must score more to be a wrench than what resembles nothing.
         plainness = 100 * (self._means @ _names().T).max(1)
+        self.named = plainness > PLAIN
         for part, whole in parts:
             plainness[part] = max(plainness[part], plainness[whole])
         self.handicaps = self.doubts + RIVALRY * np.maximum(plainness - PLAIN, -2)

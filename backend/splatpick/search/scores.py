@@ -1,8 +1,10 @@
 """Scoring bags against a text: each object gets the mean of its best few embeddings."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.objects import Bags
 
 EMPTY = -1.0  # the score of an object that no photo shows
@@ -21,6 +23,12 @@ class TopK:
     def __call__(self, values: Floats) -> Floats:
         """(M,) from a value for each embedding."""
         return np.einsum("mk,mk->m", np.sort(np.append(values, np.float32(EMPTY))[self._rows]), self._weights)
+
+
+def bag_means(embeddings: Floats, offsets: Ints) -> Floats:
+    """(M, D), zero for an empty bag."""
+    means = [embeddings[start:end].sum(0) / max(1, end - start) for start, end in pairwise(offsets.tolist())]
+    return np.array(means, np.float32).reshape(-1, embeddings.shape[1])
 
 
 def relevancy(similarities: Floats, canonical: Floats) -> Floats:

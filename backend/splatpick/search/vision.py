@@ -43,12 +43,13 @@ class VisionTower:
             return _unit(self._tower(pixels))
 
     @torch.inference_mode()
-    def embed_regions(self, pictures: list[Image.Image], mattes: list[Floats]) -> Floats:
+    def embed_regions(self, regions: list[tuple[Image.Image, Floats]]) -> Floats:
         """Unit vectors (P, D) for just what each matte covers, though all of its picture is seen. SigLIP only.
 
         Its head pools the patches into one vector. Here it gets only the mean of those under the matte.
         """
-        trunk, pixels = self._tower.trunk, self._normalised(pictures)
+        pictures, mattes = zip(*regions)
+        trunk, pixels = self._tower.trunk, self._normalised(list(pictures))
         with self._turn:
             patches = trunk.forward_features(pixels)  # (P, patches, width)
         shares = adaptive_avg_pool2d(torch.from_numpy(np.array(mattes)), trunk.patch_embed.grid_size)
