@@ -51,7 +51,7 @@ def test_parts_and_wholes(scores, plural, expected):
 
 
 def mug_and_other(other_in_place, other_area, other_looks):
-    """What "mug" gives of a whole that SAM never offered (0), which holds its own twin, a mug (2) and something else."""
+    """What "mug" gives of a whole that SAM never offered (0), which holds its twin, a mug (2) and something else."""
     traits = Traits(np.array([0, 0, 1, 0.9]), np.ones(4, bool), np.array([1, 1, 1 - other_area, other_area]) / 10)
     embeddings = np.float32([np.eye(768)[0], np.eye(768)[0], other_looks])
     chooser = Chooser(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.cameras import Camera
