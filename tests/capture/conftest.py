@@ -16,6 +16,8 @@ from splatpick.core.errors import InputError
 from splatpick.core.events import Notice
 from splatpick.core.foreign import check_views
 from splatpick.core.scene import photo_path
+from splatpick.render.stills import coverage
+from splatpick.search import Index
 
 SAMPLE = Path(splatpick.__file__).parent / "sample"
 
@@ -141,3 +143,20 @@ def survives_damage(load, damaged):
 def format_1(tmp_path):
     """A copy of a tiny scene, which is never made again: it must open for ever."""
     return shutil.copytree(Path(__file__).parents[1] / "data" / "scene_format_1", tmp_path / "scene")
+
+
+@pytest.fixture
+def mask_iou(sample_truth):
+    def mask_iou(scene):
+        """The mean over the sample's things, in its held-out views."""
+        index, views, ious = Index(scene), read_views(sample_truth / "held_out/cameras"), []
+        truth = [Image.open(sample_truth / "held_out/masks" / Path(view.name).with_suffix(".png")) for view in views]
+        for text, things in json.loads((sample_truth / "objects.json").read_text()).items():
+            chosen = scene.tree.select(index.find(text).object_ids, scene.object_ids)
+            found = np.array([next(coverage(scene.splats, [chosen], view.camera)) > 0.5 for view in views])
+            expected = np.isin(truth, [thing["id"] for thing in things])
+            ious.append((found & expected).sum() / (found | expected).sum())
+        print(np.round(ious, 3))
+        return np.mean(ious)
+
+    return mask_iou
