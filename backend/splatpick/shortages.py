@@ -10,7 +10,11 @@ from .core.errors import InputError, SplatpickError
 
 # torch, SQLite and copytree give no error number, only words.
 _NO_ROOM = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "disk is full", "not enough space")
-_NO_MEMORY = (os.strerror(errno.ENOMEM), "can't allocate memory", "not enough memory", "out of memory", "bad_alloc")
+_NO_MEMORY = (
+    *(os.strerror(errno.ENOMEM), "can't allocate memory", "not enough memory", "out of memory", "bad_alloc"),
+    *("failed to map segment", "paging file is too small", "can't start new thread"),
+)
+MORE_MEMORY = "close other programs and build again to resume, or choose a smaller preset"
 
 
 @contextmanager
@@ -18,12 +22,10 @@ def explained(directory: Path) -> Iterator[None]:
     """For work that writes into `directory`, and can be resumed."""
     try:
         yield
-    except (OSError, MemoryError, RuntimeError) as error:
-        if isinstance(error, MemoryError) or any(words in str(error) for words in _NO_MEMORY):
-            raise SplatpickError(
-                f"There is not enough memory to build {directory}: close other programs and build again to resume, "
-                "or choose a smaller preset."
-            ) from error
+    except (OSError, MemoryError, RuntimeError, ImportError) as error:
+        said = f"{error} {error.__context__}"  # a library may blame itself for a failed load
+        if isinstance(error, MemoryError) or any(words in said for words in _NO_MEMORY):
+            raise SplatpickError(f"There is not enough memory to build {directory}: {MORE_MEMORY}.") from error
         if getattr(error, "errno", None) == errno.EROFS or (
             isinstance(error, PermissionError) and _concerns(error, directory)
         ):

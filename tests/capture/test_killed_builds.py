@@ -1,3 +1,5 @@
+import os
+import resource
 import signal
 import subprocess
 import sys
@@ -57,3 +59,31 @@ def test_killed_in_each_stage_a_build_resumes_and_scores_as_an_unbroken_one(samp
     assert runs[1]["Training colour"] == DRAFT.training.colour_steps
     assert CHECKPOINT_EVERY < 60
     assert mask_iou(open_scene(tmp_path)) == pytest.approx(mask_iou(open_scene(sample_scene)), abs=0.02)
+
+
+def test_a_build_that_the_system_kills_is_one_message(sample, format_1):
+    uuid, words = open_scene(format_1).uuid, ["-m", "splatpick", "build", sample, "-o", format_1]
+    with subprocess.Popen([sys.executable, *words], stderr=subprocess.PIPE, text=True) as process:
+        process.stderr.readline()
+        for child in subprocess.check_output(["pgrep", "-P", str(process.pid)]).split():
+            os.kill(int(child), signal.SIGKILL)
+        assert "lack of memory" in process.stderr.readlines()[-1]
+    assert (process.returncode, open_scene(format_1).uuid) == (3, uuid)
+
+
+def test_a_killed_command_leaves_no_build_running(sample, tmp_path):
+    words = [sys.executable, "-m", "splatpick", "build", sample, "-o", tmp_path]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        assert "Preparing photos\n" in process.stderr
+        process.kill()
+        assert "Training colour" not in process.stderr.read()  # which returns when no process holds the pipe
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+def test_too_little_memory_to_start_is_one_message(run, sample, tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (800 << 20,) * 2)
+
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread reserves memory
+    [message] = run("build", sample, "-o", tmp_path, status=3, preexec_fn=limit, env=environment).stderr.splitlines()
+    assert "not enough memory" in message

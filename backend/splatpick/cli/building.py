@@ -1,8 +1,9 @@
 """Commands that build a scene."""
 
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -49,29 +50,25 @@ def build(
     replace: Annotated[bool, typer.Option("--replace", help="Do not ask before replacing a corrected scene.")] = False,
 ) -> None:
     """Train splats grouped into objects, or group those of a file. Run it again to resume."""
-    from .. import api
-    from ..terminal import progress_bars
+    from ..supervision import supervised
 
+    work = partial(_build, capture, output, preset=preset, device=device, splats=splats, sam=sam, clip=clip)
     try:
-        with progress_bars() as report:
-            scene = api.build(
-                capture,
-                output,
-                preset,
-                device=device,
-                splats=splats,
-                sam=sam,
-                clip=clip,
-                replace=replace,
-                report=report,
-            ).data
+        supervised(partial(work, replace=replace), output)
     except CorrectionsError:
         question = f"The scene in {output} has corrections, which will not fit a new build. Replace it?"
         if not (sys.stdin.isatty() and typer.confirm(question, err=True)):
             raise
-        build(capture, output, preset, splats, device, sam, clip, replace=True)
-    else:
-        print(f"Built {output}: {len(scene.splats):,} splats, {len(scene.tree)} objects and parts")
+        supervised(partial(work, replace=True), output)
+
+
+def _build(capture: Path, output: Path, **options: Any) -> None:
+    from .. import api
+    from ..terminal import progress_bars
+
+    with progress_bars() as report:
+        scene = api.build(capture, output, report=report, **options).data
+    print(f"Built {output}: {len(scene.splats):,} splats, {len(scene.tree)} objects and parts")
 
 
 @app.command()
