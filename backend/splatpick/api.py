@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .core import export as writers
+from .core import limits
 from .core.answers import Answer
 from .core.arrays import Bools
 from .core.cameras import View
@@ -52,6 +53,7 @@ class OpenScene:
 
     def find(self, text: str) -> Answer:
         """The objects that match, if any, and the nearest of the others."""
+        limits.check_text(text)  # before the encoder loads
         return self.corrections.amend(self._index.find(text), self._built)
 
     def extract(self, *things: str | int) -> Splats:

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -7,7 +8,13 @@ import pytest
 from PIL import ExifTags, Image
 from splatpick.capture.photos import read_photo
 from splatpick.core.errors import InputError
+from splatpick.core.events import silent
 from splatpick.inputs import check_inputs
+from splatpick.render.cpu.renderer import CpuRenderer
+from splatpick.render.stills import colour_picture
+from splatpick.train.phases import train_colour
+from splatpick.train.photos import Photos
+from splatpick.train.settings import Training
 
 
 def rewrite(root, suffix, change, **options):
@@ -70,6 +77,20 @@ def test_only_real_transparency_is_kept(posed, load):
     loaded = load(posed)
     assert loaded.photo(0)[90, [10, 200], 3].tolist() == [0, 255]
     assert loaded.photo(1).shape == (180, 240, 3)
+
+
+def test_transparent_pixels_train_as_empty_and_black_ones_as_solid(sample, sample_truth, tmp_path, load):
+    root = shutil.copytree(sample, tmp_path / "cut out")
+    for photo in list((root / "images").iterdir()):
+        things = np.asarray(Image.open(sample_truth / "masks" / f"{photo.stem}.png")) > 0
+        Image.fromarray(things[..., None] * np.uint8([0, 0, 0, 255])).save(photo.with_suffix(".png"))
+        photo.unlink()
+    loaded = load(root, 96)
+    settings = Training(300, 300, identity_steps=0, small_steps=0, budget=4000, seeds=3000, depth_views=8)
+    splats = train_colour(Photos(loaded.folder, loaded.capture), CpuRenderer(), settings, silent)
+    alpha, expected = colour_picture(splats, loaded.views[5].camera)[..., 3], loaded.photo(5)[..., 3]
+    assert alpha[expected == 0].mean() < 0.05
+    assert alpha[expected == 255].mean() > 0.9
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tiff", ".heic"])

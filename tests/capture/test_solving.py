@@ -2,16 +2,18 @@
 
 import shutil
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter
+from PIL import ExifTags, Image, ImageFilter
 from scipy.spatial import procrustes
 from splatpick.capture import hdr, read_views
 from splatpick.capture.video import extract_frames
 from splatpick.core.errors import InputError
 from splatpick.core.events import silent
+from splatpick.output.pictures import view_paths
 
 
 @pytest.fixture
@@ -57,6 +59,25 @@ def test_photos_are_placed_quietly(photos, sample, tmp_path, load, capfd):
     assert_true_cameras(loaded.views, read_views(sample)[:10])
     assert len(loaded.capture.points) > 300
     assert capfd.readouterr() == ("", "")
+
+
+def test_subfolders_with_the_same_names_and_photos_held_every_way(photos, sample, tmp_path, load):
+    """The first folder's are stored sideways with a tag, and the last two of the second's are portraits."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    names = ["1.JPG", "2.v2.jpeg", "3.tiff", "4.heic", "10.png"]
+    paths = [tmp_path / "shots" / folder / name for folder in ("day 1", "day 2") for name in names]
+    for number, (photo, path) in enumerate(zip(photos, paths)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        turned = photo if number in (5, 6, 7) else photo.rotate(90, expand=True)
+        options = {"exif": exif.tobytes()} if number < 5 else {}
+        turned.save(path, **options, **{} if path.suffix == ".tiff" else {"quality": 95})
+    loaded = load(tmp_path / "shots")
+    assert view_paths(loaded.views) == [Path(path.parent.name, path.stem) for path in paths]
+    assert [(view.lens.width, view.lens.height) for view in loaded.views] == [(480, 360)] * 8 + [(360, 480)] * 2
+    assert_true_cameras(loaded.views, read_views(sample)[:10])
+    for number in range(8):
+        assert np.abs(photos[number].resize(loaded.photo(number).shape[1::-1]) - loaded.photo(number)).mean() < 8
 
 
 def test_video_is_placed_upright(photos, sample, tmp_path, load):

@@ -1,10 +1,15 @@
 import json
 import shutil
+import struct
 
 import pytest
+from PIL import Image
 from splatpick.capture.files import PhotoIndex
+from splatpick.core import limits
 from splatpick.core.errors import InputError
 from splatpick.inputs import check_inputs
+from splatpick.search.wording import read_query
+from splatpick.stages import building_in
 
 
 def fingerprint(path):
@@ -79,3 +84,48 @@ def test_file_that_is_no_video(tmp_path, load):
     touch(tmp_path, "clip.mp4")
     with pytest.raises(InputError, match=r"clip\.mp4 is not a video"):
         load(tmp_path / "clip.mp4")
+
+
+def test_a_capture_is_known_by_its_content(posed, tmp_path):
+    def identify(path):
+        with building_in(tmp_path / "scene") as stages:
+            return stages.identify(check_inputs(path, None)[0])
+
+    first, copy = identify(posed), shutil.copytree(posed, tmp_path / "copy", copy_function=shutil.copyfile)
+    assert fingerprint(copy) != fingerprint(posed)
+    assert identify(copy) == first
+    touch(copy, "images/photo_01.jpg")
+    assert identify(copy) != first == identify(posed)
+
+
+def test_a_scenes_own_photos_cannot_be_its_next_capture(format_1):
+    with pytest.raises(InputError, match="belongs to the scene"), building_in(format_1) as stages:
+        stages.identify(check_inputs(next(format_1.glob("builds/*/photos")), None)[0])
+
+
+def test_too_many_photos(tmp_path):
+    for number in range(limits.PHOTOS + 1):
+        (tmp_path / f"{number}.jpg").touch()
+    with pytest.raises(InputError, match="limit of 20,000 photos"):
+        check_inputs(tmp_path, None)
+
+
+@pytest.mark.parametrize("side", [16_000, 60_000])
+def test_too_many_pixels_are_refused_from_the_header(tmp_path, side):
+    Image.new("RGB", (1, 1)).save(tmp_path / "a.bmp")
+    data = (tmp_path / "a.bmp").read_bytes()
+    (tmp_path / "a.bmp").write_bytes(data[:18] + struct.pack("<2i", side, side) + data[26:])
+    with pytest.raises(InputError, match=r"a\.bmp.*250 megapixels"):
+        check_inputs(tmp_path, None)
+
+
+def test_too_large_a_transforms_file(tmp_path):
+    with (tmp_path / "transforms.json").open("wb") as file:
+        file.truncate(limits.JSON_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 100 MB"):
+        check_inputs(tmp_path, None)
+
+
+def test_too_long_a_text():
+    with pytest.raises(InputError, match="limit of 1,000 characters"):
+        read_query("mug " * 10**6)
