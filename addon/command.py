@@ -11,8 +11,9 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object
 
-from . import api, clouds, display, engine, links, photos, shooting
-from .core import answers, errors, events, export, files, records, scene, stacking, transforms
+from . import api, display, engine, links, photos, shooting
+from .core import answers, errors, events, export, files, records, scene
+from .editing import api as editing
 
 type Report = dict[str, Any]
 
@@ -116,19 +117,13 @@ def _run(options: argparse.Namespace, report: Report) -> None:
         report["blend"] = str(options.blend)
     names = dict(zip(pieces, files.file_names(list(pieces))))
     for text, name in names.items() if options.export else ():
-        entries[text]["file"] = str(_export(pieces[text], options.export / f"{name}.{options.format}"))
+        editing.export(context, path := options.export / f"{name}.{options.format}", pieces[text])
+        entries[text]["file"] = str(path)
     for camera, photo in zip(cameras, files.file_names([camera.name for camera in cameras])):
         report["pictures"].append(str(shooting.shoot(context.scene, camera, options.render / f"{photo}.png")))
         for text, name in names.items():
             path = shooting.shoot(context.scene, camera, options.render / photo / f"{name}.png", pieces[text])
             entries[text]["pictures"].append(str(path))
-
-
-def _export(objects: list[Object], path: Path) -> Path:
-    import numpy as np
-
-    parts = [transforms.transformed(clouds.to_splats(clouds.of(each)), np.array(each.matrix_world)) for each in objects]
-    return export.export(stacking.joined(parts), path)
 
 
 def _check(options: argparse.Namespace) -> None:
