@@ -9,6 +9,8 @@ import bpy
 def test_the_engine_that_it_installs_runs_the_demo_and_the_command(addon, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SPLATPICK_ENGINE")
+    for repository in bpy.context.preferences.extensions.repos:
+        repository.enabled &= not repository.use_remote_url  # or going online would let Blender call on them
     bpy.context.preferences.system.use_online_access = True
     addon.settings.preferences().torch = "nvidia"  # on Linux, the build that is in uv's cache already
     assert bpy.ops.splatpick.install() == {"FINISHED"}
