@@ -7,7 +7,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 from splatpick.core import messages
 from splatpick.core.answers import Answer, Match
-from splatpick.core.events import Notice, Progress
+from splatpick.core.events import Notice, Preview, Progress
 from splatpick.core.messages import Message, MessageError, VersionError, dump, parse
 
 # Low surrogates stand for the undecodable bytes of a file name.
@@ -27,6 +27,7 @@ bodies = st.one_of(
     st.builds(messages.Cancelled),
     st.builds(messages.Failure, texts, st.integers()),
     st.builds(Progress, texts, st.integers(), st.integers()),
+    st.builds(Preview, texts),
     st.builds(Notice, texts, st.booleans()),
     st.builds(Answer, texts, matches, matches),
 )

@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -8,7 +9,9 @@ import time
 from pathlib import Path
 from queue import SimpleQueue
 
+import numpy as np
 import pytest
+from splatpick.core import edits, records
 from splatpick.core.answers import Answer
 from splatpick.core.events import Progress
 from splatpick.core.messages import (
@@ -19,6 +22,7 @@ from splatpick.core.messages import (
     Cancel,
     Cancelled,
     Failure,
+    Fill,
     Find,
     Message,
     Ready,
@@ -102,6 +106,27 @@ def test_bad_lines_get_a_failure_and_the_server_carries_on(server, tmp_path):
     server.send(6, Cancel())
     missing = tmp_path / "nowhere"
     assert server.ask(7, Find(str(missing), "0" * 32, "vase")) == Failure(f"There is no scene folder at {missing}.", 2)
+
+
+def test_each_cut_or_corrupted_request_gets_one_failure(server, tmp_path):
+    chance, line = random.Random(0), dump(Message(7, Find(str(tmp_path / "nowhere"), "0" * 32, "vase")))[:-1]
+    for at in range(len(line)):
+        noise = chance.randbytes(chance.randint(0, 3)).replace(b"\n", b"\0")
+        for damaged in line[:at], line[:at] + noise + line[at + 1 :]:
+            server.write(damaged + b"\n")
+            assert parse(server.lines.get(timeout=PATIENCE)).body.status == 2, damaged
+    server.write(line[:50])  # a client that dies in the middle of a line
+    server.process.stdin.close()
+    assert server.process.wait(PATIENCE) == 0
+
+
+def test_an_edit_whose_files_are_missing_or_damaged_fails(server, sample_scene, tmp_path):
+    request = Fill(str(sample_scene), current_build(sample_scene), str(tmp_path))
+    assert "could not be read" in server.ask(1, request).text
+    records.save(edits.given(tmp_path), edits.Holes(np.arange(50), np.array([50]), np.ones(99, bool)))
+    for path in edits.given(tmp_path).glob("*.npy"):
+        path.write_bytes(path.read_bytes()[:-9])
+    assert "could not be read" in server.ask(2, request).text
 
 
 def test_the_server_ends_when_stdin_closes(server):

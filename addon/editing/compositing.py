@@ -51,6 +51,7 @@ def multiply_shadows(context: Context, layer: str) -> None:
         mix = _append(tree, "ShaderNodeMix", "A", "Result", data_type="RGBA", blend_type="MULTIPLY", name=SHADOWS)
         source = _add(tree, "CompositorNodeRLayers", mix.location.x, HEIGHT / 2, scene=context.scene, layer=layer)
         mix.label, _socket(mix.inputs, "Factor").default_value = "Shadows", 1
+        _socket(mix.inputs, "B").default_value = 1, 1, 1, 1  # for EEVEE, which lacks the pass
         tree.links.new(source.outputs["Shadow Catcher"], _socket(mix.inputs, "B"))
 
 

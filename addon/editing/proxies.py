@@ -20,6 +20,7 @@ ROLES = {
     "HIDDEN": ("Not Rendered", "Only for collisions and snapping"),
 }
 SHADOWS = "Splatpick Shadows"  # a collection for the catchers and casters, and a view layer that renders them
+SPLATS = "Splatpick Splats"  # collections that this layer leaves out
 MATERIAL, COLOUR = "Splatpick Proxy", "Color"
 # In the upright scene's units, where the cameras stand about 2 from the subject.
 NEAR, FAR, THICKNESS = 1.5, 4.0, 0.1
@@ -65,7 +66,10 @@ def set_role(context: Context, proxy: Object, role: str) -> None:
     proxy.is_shadow_catcher, proxy.hide_render = role == "CATCHER", role == "HIDDEN"
     proxy.display_type = "TEXTURED" if role in ("VISIBLE", "OCCLUDER") else "BOUNDS"
     compositing.set_holdout(context, [proxy], role == "OCCLUDER")
-    home = _shadows(context) if role in ("CATCHER", "CASTER") else context.scene.collection
+    shading = role in ("CATCHER", "CASTER")
+    if proxy.active_material and proxy.active_material.name.startswith(MATERIAL):
+        proxy.active_material = _material(shading)
+    home = _shadows(context) if shading else context.scene.collection
     for collection in proxy.users_collection:
         if collection != home and (collection == context.scene.collection or collection.name.startswith(SHADOWS)):
             collection.objects.unlink(proxy)
@@ -76,9 +80,7 @@ def set_role(context: Context, proxy: Object, role: str) -> None:
 def _shadows(context: Context) -> Collection:
     """A shadow catcher hides the splats behind it, so it is rendered in a layer without them, and multiplied in."""
     scene = context.scene
-    collection = next((each for each in scene.collection.children if each.name.startswith(SHADOWS)), None)
-    if not collection:
-        scene.collection.children.link(collection := bpy.data.collections.new(SHADOWS))
+    collection = _child(scene.collection, SHADOWS)
     scene.render.engine = "CYCLES"  # type: ignore[assignment]
     layer = scene.view_layers.get(SHADOWS) or scene.view_layers.new(SHADOWS)
     layer.cycles.use_pass_shadow_catcher = True
@@ -90,11 +92,25 @@ def _shadows(context: Context) -> Collection:
 
 
 def _leave_out_splats(layer: LayerCollection) -> None:
+    """A view layer can only leave out collections, so the splats get their own, away from any lights and meshes."""
+    collection = layer.collection
+    if collection.name.startswith(SPLATS):
+        layer.exclude = True
+        return
+    if collection.is_editable and (found := [each for each in collection.objects if colouring.holds_gaussians(each)]):
+        own = _child(collection, SPLATS)
+        for target in found:
+            own.objects.link(target)
+            collection.objects.unlink(target)
+        bpy.context.view_layer.update()
     for child in layer.children:
-        if any(map(colouring.holds_gaussians, child.collection.objects)):
-            child.exclude = True
-        else:
-            _leave_out_splats(child)
+        _leave_out_splats(child)
+
+
+def _child(parent: Collection, name: str) -> Collection:
+    if not (child := next((each for each in parent.children if each.name.startswith(name)), None)):
+        parent.children.link(child := bpy.data.collections.new(name))
+    return child
 
 
 def _ground(held: Holdings) -> splats.Splats:
@@ -120,14 +136,19 @@ def _mesh(name: str, made: edits.Mesh, matrix: arrays.Floats) -> Mesh:
     colours = np.column_stack([made.colours.clip(0, 1), np.ones(len(made.colours))])
     clouds.write(mesh.color_attributes.new(COLOUR, "BYTE_COLOR", "POINT"), colours)
     mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = COLOUR
-    mesh.materials.append(bpy.data.materials.get((MATERIAL, None)) or _material())
+    mesh.materials.append(_material(False))
     return mesh
 
 
-def _material() -> Material:
-    material = bpy.data.materials.new(MATERIAL)
+def _material(shading: bool) -> Material:
+    name = f"{MATERIAL} for Shadows" if shading else MATERIAL
+    if material := bpy.data.materials.get((name, None)):
+        return material
+    material = bpy.data.materials.new(name)
     material.node_tree.nodes.clear()
     graph = nodes.Graph(material.node_tree)
     colour = graph.add("ShaderNodeVertexColor", layer_name=COLOUR)[0]
     graph.add("ShaderNodeOutputMaterial", graph.add("ShaderNodeBsdfPrincipled", colour, Roughness=0.8)[0])
+    if shading:  # EEVEE would draw it over the splats
+        graph.add("ShaderNodeOutputMaterial", graph.add("ShaderNodeBsdfTransparent")[0], target="EEVEE")
     return material

@@ -39,6 +39,13 @@ def _open(request: Edit) -> tuple[Path, Scene]:
     return directory, open_corrected(directory)
 
 
+def _given[T](request: Edit, kind: type[T]) -> T:
+    try:
+        return records.load(edits.given(request.folder), kind)
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"The edit's files in {request.folder} could not be read ({error}): try again.") from error
+
+
 def _build(request: Build, report: Reporter) -> Built:
     from .pipeline import build
 
@@ -50,7 +57,7 @@ def _build(request: Build, report: Reporter) -> Built:
 def _fill(request: Fill, report: Reporter) -> None:
     from .edit.removal import mend_all
 
-    holes = records.load(edits.given(request.folder), edits.Holes)
+    holes = _given(request, edits.Holes)
     for number, mend in enumerate(mend_all(*_open(request), np.split(holes.rows, holes.ends[:-1]), holes.gone, report)):
         records.save(edits.made(request.folder, number), mend)
 
@@ -58,7 +65,7 @@ def _fill(request: Fill, report: Reporter) -> None:
 def _proxy(request: Proxy, report: Reporter) -> None:
     from .edit.meshing import sheet, solid
 
-    model = records.load(edits.given(request.folder), edits.Model)
+    model = _given(request, edits.Model)
     mesh = sheet(model.splats, model.up) if request.ground else solid(model.splats, model.up, report)
     records.save(edits.made(request.folder), mesh)
 
@@ -73,10 +80,10 @@ def _matte(request: Matte, report: Reporter) -> None:
     from .edit.tracking import track
     from .output.mattes import write_mattes, write_shot
 
-    given, output = edits.given(request.folder), Path(request.output)
+    output = Path(request.output)
     if request.shot:
-        write_shot(records.load(given, edits.Shot), request.text, output, report)
+        write_shot(_given(request, edits.Shot), request.text, output, report)
         return
     directory, scene = _open(request)
     views = track(directory, scene, Path(request.video), report).views if request.video else scene.views
-    write_mattes(scene, {request.text: records.load(given, edits.Selection).chosen}, views, output, report)
+    write_mattes(scene, {request.text: _given(request, edits.Selection).chosen}, views, output, report)

@@ -9,7 +9,13 @@ def test_edits_without_the_engine(in_blender, version):
     in_blender("test_editing.py", version=version)
 
 
-@pytest.mark.parametrize("version", ["5.3", pytest.param("5.2", marks=pytest.mark.slow)])
-def test_shots_with_the_engine(in_blender, version, sample_scene, sample_truth, tmp_path):
+@pytest.mark.parametrize(
+    ("version", "marks"),
+    [
+        ("5.3", "not slow"),
+        *(pytest.param(*each, marks=pytest.mark.slow) for each in [("5.3", "slow"), ("5.2", "not slow")]),
+    ],
+)
+def test_shots_with_the_engine(in_blender, version, marks, sample_scene, sample_truth, tmp_path):
     runpy.run_path(Path(__file__).parents[1] / "footage.py")["film"](sample_scene, footage := tmp_path / "footage")
-    in_blender("test_shots.py", version=version, built=sample_scene, truth=sample_truth, footage=footage)
+    in_blender("test_shots.py", version=version, marks=marks, built=sample_scene, truth=sample_truth, footage=footage)

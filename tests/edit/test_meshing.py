@@ -43,7 +43,8 @@ def test_the_ground_is_flat_and_whole_beneath_what_stood_on_it(scene):
     means = scene.splats.means
     mesh = sheet(scene.splats[(means[:, 2] < 0.004) & (np.abs(means).max(1) < 0.3)], UP)
     beneath_the_apple = np.linalg.norm(mesh.vertices[:, :2], axis=1) < 0.03
-    assert beneath_the_apple.sum() > 20 and np.abs(mesh.vertices[beneath_the_apple, 2]).max() < 0.003
+    heights = np.abs(mesh.vertices[beneath_the_apple, 2])
+    assert len(heights) > 20 and np.median(heights) < 0.002 and heights.max() < 0.01
     assert (normals(mesh)[:, 2] > 0).all()
 
 

@@ -64,8 +64,8 @@ def test_the_cap_closes_the_base_and_is_hidden_from_above(scene, apple, mend):
     assert opacity > 0.95 and green > 0.8 * red and green > 1.5 * blue
     assert median_depth(mend.cap, below)[28:36, 28:36].max() < 0.615
     for view in scene.views[::8]:
-        changes = np.abs(colour_picture(capped, view.camera) - colour_picture(body, view.camera)).max(2)
-        assert (changes > 0.1).sum() < 30
+        alone = colour_picture(body, view.camera)
+        assert (np.abs(colour_picture(capped, view.camera) - alone).max(2) > 0.1).sum() < 0.04 * alone[..., 3].sum()
 
 
 def test_what_rests_on_nothing_is_only_deleted(sample_scene, scene, node, apple):

@@ -70,6 +70,7 @@ def _bytes(values: Floats) -> Pixels:
 
 def _smallest_three(xyzw: Floats) -> np.ndarray:
     """Which part is the largest, in 2 bits, then each other one as a sign and 9 bits."""
+    xyzw = xyzw / np.sqrt(np.einsum("ni,ni->n", xyzw, xyzw))[:, None].clip(1e-30)
     largest = np.abs(xyzw).argmax(1)[:, None]
     others = np.take_along_axis(xyzw, OTHERS[largest[:, 0]], 1) * np.sign(np.take_along_axis(xyzw, largest, 1))
     codes = np.rint(np.abs(others) * (511 * math.sqrt(2))).clip(max=511).astype(np.int64) | (others < 0) << 9

@@ -1,6 +1,6 @@
 """A grid of texels on a surface, round an object."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -23,6 +23,7 @@ class Atlas:
     corner: Floats  # (2,) along the surface
     step: float  # a texel's edge
     shape: tuple[int, int]
+    pixel: float  # the edge of a photo's pixel on the surface
 
     @classmethod
     def around(cls, surface: Surface, body: Floats, pixel: float) -> Self:
@@ -33,7 +34,13 @@ class Atlas:
         size = extent[:2] + 2 * margin
         step = float(np.clip(pixel, size.max() / MOST_TEXELS, size.max() / FEWEST_TEXELS))
         width, height = np.ceil(size / step).astype(int).tolist()
-        return cls(surface, low[:2] - margin, step, (height, width))
+        return cls(surface, low[:2] - margin, step, (height, width), pixel)
+
+    def refined(self) -> Self:
+        """The same area in texels nearer to a pixel, of which there are at most four times as many."""
+        factor = float(np.clip(self.step / self.pixel, 1, 2))
+        height, width = (int(side * factor) for side in self.shape)
+        return replace(self, step=self.step / factor, shape=(height, width))
 
     @cached_property
     def local(self) -> Floats:  # (texels, 3)

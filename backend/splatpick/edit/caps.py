@@ -22,7 +22,7 @@ def cap(atlas: Atlas, body: Splats, cameras: list[Camera]) -> Splats:
     places[:, 2] = ((places[:, :2] @ facets[:, :2].T + facets[:, 3]) / -facets[:, 2]).max(1, initial=0) + atlas.step
     points = atlas.surface.world(places)
     views = [view for camera in cameras if (view := cropped(camera, solid.means, 128))]
-    hidden = np.mean([alpha_at(body, view, points) > 0.7 for view in views], 0) > 0.9 if views else places[:, 2] < 0
+    hidden = np.mean([alpha_at(body, view, points) > 0.85 for view in views], 0) > 0.9 if views else places[:, 2] < 0
     tree = KDTree(solid.means)
     kept = hidden & (places[:, 2] < np.median(local[:, 2]))
     chosen[chosen] = kept

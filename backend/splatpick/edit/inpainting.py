@@ -97,3 +97,13 @@ def copy_patches(texture: Floats, steps: Floats, known: Bools, hole: Bools) -> F
         copy[..., :channels] -= offsets[:, top, left]
         canvas[window][new], trust[window][new], todo[window] = copy[new], max(total / side**2, 1e-3), False
     return np.where(hole[..., None], canvas[half:-half, half:-half, channels:], steps)
+
+
+def calmed(steps: Floats, known: Bools, hole: Bools) -> Floats:
+    """Slopes with the hole's no steeper than those round it, since a plain area may be too small to copy from."""
+    rim, sizes = known & binary_dilation(hole, iterations=5), np.abs(steps).mean(2, keepdims=True)
+    if not rim.any():
+        return steps
+    usual, steepest = np.quantile(sizes[rim], [0.75, 0.97])
+    copied = np.maximum(gaussian_filter(sizes, (2, 2, 0)) / (usual + 1e-6), sizes / (steepest + 1e-6))
+    return np.where(hole[..., None], steps / copied.clip(min=1) ** 2, steps)

@@ -3,7 +3,14 @@
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import binary_dilation, binary_fill_holes, binary_opening, binary_propagation, distance_transform_edt
+from scipy.ndimage import (
+    binary_dilation,
+    binary_erosion,
+    binary_fill_holes,
+    binary_opening,
+    binary_propagation,
+    distance_transform_edt,
+)
 from scipy.spatial.transform import Rotation
 
 from ..core.arrays import Bools, Floats, Ints
@@ -11,7 +18,7 @@ from ..core.edits import Mend
 from ..core.events import Notice, Reporter, tracked
 from ..core.objects import NONE
 from ..core.scene import Scene
-from ..core.splats import Splats
+from ..core.splats import SH_DC, Splats
 from ..core.stacking import joined
 from . import repainting
 from .atlas import OVERHEAD, Atlas
@@ -69,22 +76,39 @@ def _patch(directory: Path, scene: Scene, site: Site) -> tuple[Splats, Ints] | N
     repainted = repainting.repaint(texture, seen, present, before, after)
     looks = repainting.looks(sightings, texture, repainted, seen & (after < 1.25 * before))
 
-    footprint = (atlas.covered(body, OVERHEAD, 256) > 0.5) & present
+    outline = atlas.covered(body, OVERHEAD, 256) > 0.5
+    if (footprint := outline & present).sum() < 0.3 * outline.sum():  # it held that surface up, as a table does a vase
+        return None
     touched = (after > 1.03 * between) | (sightings.mirrored.mean(0) > 0.1)
-    stale = binary_opening(touched & (repainting.change(sightings, looks) > NOTICEABLE), iterations=3)
+    bands = scene.splats.sh.shape[1]
+    sh = repainting.as_harmonics(atlas.points, sightings.eyes, looks.reshape(len(looks), -1, 3), bands)
+    fitted = repainting.as_seen(atlas.points, sightings.eyes, sh).reshape(looks.shape)
+    # Harmonics cannot draw a sharp glare, which the old splats do by their depth: so those stay unless they are worse.
+    wrong, left = (repainting.change(sightings, looks - each) for each in (sightings.colours, fitted))
+    stale = binary_opening(touched & (wrong > np.maximum(NOTICEABLE, 1.5 * left)), iterations=3)
     stale |= footprint | (~seen & binary_dilation(footprint, iterations=8)) | (after > 1.15 * between)
     stale = binary_fill_holes(binary_propagation(footprint, mask=stale & present))
     if not stale.any():
         return None
     inward = distance_transform_edt(np.pad(present, 1))[1:-1, 1:-1]
     cover = np.minimum(1.4 - distance_transform_edt(~stale) / FEATHER, inward / FEATHER).clip(0, 1)
-    chosen, bands = cover > 0, scene.splats.sh.shape[1]
-    sh = repainting.as_harmonics(atlas.points[chosen.ravel()], sightings.eyes, looks[:, chosen], bands)
     under = atlas.surface.local(splats.means[site.skin])
     rim = atlas.at(inward, under) * atlas.step < -3 * under[:, 2]  # the side of a table is seen from round its edge
     cleared = site.skin[(_overlaid(atlas, cover, splats[site.skin]) > 0.9) & ~rim]
     buried = site.buried[atlas.at(cover, atlas.surface.local(splats.means[site.buried])) > 0.9]
-    return atlas.discs(chosen, 0.0, 0.95 * cover[chosen] ** 2, sh), np.union1d(cleared, buried)
+    return _discs(atlas, sightings, cover, sh, seen & (after < repainting.DARK * before)), np.union1d(cleared, buried)
+
+
+def _discs(atlas: Atlas, sightings: repainting.Sightings, cover: Floats, sh: Floats, lit: Bools) -> Splats:
+    """The patch itself, which is finer than the atlas if the photos are."""
+    fine = atlas.refined()
+    opacities = 0.95 * atlas.at(cover, fine.local) ** 2
+    chosen = opacities > 0.01
+    local = fine.local[chosen]
+    sh = atlas.at(sh.reshape(*atlas.shape, -1), local).reshape(len(local), -1, 3)
+    if fine.step < atlas.step:
+        sh[:, 0] += repainting.detail(atlas, sightings, local) * atlas.at(binary_erosion(lit), local)[:, None] / SH_DC
+    return fine.discs(chosen, 0.0, opacities[chosen], sh)
 
 
 def _overlaid(atlas: Atlas, cover: Floats, splats: Splats) -> Floats:

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import binary_dilation, binary_erosion, binary_fill_holes, gaussian_filter, maximum_filter
+from scipy.ndimage import (
+    binary_dilation,
+    binary_erosion,
+    binary_fill_holes,
+    gaussian_filter,
+    maximum_filter,
+    minimum_filter,
+)
 
 from ..core.arrays import Bools, Floats, Pixels
 from ..core.cameras import Camera
@@ -12,7 +19,7 @@ from ..core.splats import Splats
 from ..core.transforms import harmonics
 from .atlas import Atlas
 from .drawing import alpha, alpha_at, cropped, median_depth, sample
-from .inpainting import blended, copy_patches, slopes, smoothed
+from .inpainting import blended, calmed, copy_patches, slopes, smoothed
 
 SIDE = 256  # px of the views that tell what is in the way
 SHEEN = 5.0  # texels over which the look from one side may differ from the mean look
@@ -24,11 +31,15 @@ OFFSET = 0.03  # keeps logarithms of dark colours calm
 class Sightings:
     """The atlas in each of V photos."""
 
-    eyes: Floats  # (V, 3)
+    photos: list[tuple[Camera, Pixels]]
     colours: Floats  # (V, H, W, 3)
     clear: Floats  # (V, H, W) how squarely it is seen, and 0 where something is in the way
     mirrored: Floats  # (V, H, W) how much it would mirror what is removed, if it is glossy
     backed: Floats  # (V, H, W) how much the surface's own splats draw there, rather than what lies beyond its edge
+
+    @property
+    def eyes(self) -> Floats:  # (V, 3)
+        return np.array([camera.position for camera, _ in self.photos])
 
 
 def sight(
@@ -39,7 +50,7 @@ def sight(
     mirror = np.eye(4)
     mirror[:3] -= 2 * np.outer(normal, [*normal, -normal @ origin])
     normals = atlas.surface.frames(atlas.local)[..., 2]
-    eyes, colours, clear, mirrored, backed = [], [], [], [], []
+    used, colours, clear, mirrored, backed = [], [], [], [], []
     for camera, photo in photos:
         rays = camera.position - atlas.points
         facing = (rays * normals).sum(1) / np.linalg.norm(rays, axis=1)
@@ -54,7 +65,7 @@ def sight(
             open_ &= ~(sample(median_depth(slab, coarse), places) < depths - 0.1 * atlas.radius)
         if photo.shape[2] == 4:
             open_ &= sample(photo[..., 3], pixels) > 250
-        eyes.append(camera.position)
+        used.append((camera, photo))
         colours.append(sample(photo[..., :3], pixels) / 255)
         clear.append(open_ * facing.clip(0))
         beneath = replace(view.within(SIDE // 3), pose=tuple((view.viewmat @ mirror)[:3].ravel().tolist()))
@@ -63,7 +74,7 @@ def sight(
     grid = -1, *atlas.shape
     soft = gaussian_filter(np.reshape(mirrored, grid), SHEEN, axes=(1, 2))
     return Sightings(
-        np.array(eyes),
+        used,
         np.reshape(colours, (*grid, 3)),
         np.reshape(clear, grid),
         (5 * soft).clip(0, 1),
@@ -106,6 +117,7 @@ def repaint(texture: Floats, seen: Bools, present: Bools, before: Floats, after:
     wanted = present & ~known & binary_dilation(gain >= SHADED, iterations=4)
     grain = smoothed(np.abs(steps).mean(2, keepdims=True), known, 1.5)  # so that a plain area is filled from plain ones
     steps = copy_patches(np.concatenate([albedo, 8 * grain], 2), steps, known, wanted) * (known | wanted)[..., None]
+    steps = calmed(steps, known, wanted)
     albedo = blended(albedo, present & ~clean, steps, clean)
     repainted = np.exp(albedo) * after[..., None] - OFFSET
     # Where all of a small surface lay in shadow, nothing says how much brighter than its brightest it would be.
@@ -117,12 +129,22 @@ def looks(sightings: Sightings, texture: Floats, repainted: Floats, usable: Bool
     return repainted + _sheen(sightings, texture, usable, SHEEN)
 
 
-def change(sightings: Sightings, new: Floats) -> Floats:
-    """(H, W) how much the new looks differ from the photos, leaving fine detail aside."""
+def change(sightings: Sightings, errors: Floats) -> Floats:
+    """(H, W) how large errors (V, H, W, 3) are where the photos see them, leaving fine detail aside."""
     seen = (sightings.clear > 0).astype(np.float32)
     shares = gaussian_filter(seen, (0, 3, 3))
-    differences = gaussian_filter((new - sightings.colours).mean(3) * seen, (0, 3, 3)) / (shares + 1e-3)
+    differences = gaussian_filter(errors.mean(3) * seen, (0, 3, 3)) / (shares + 1e-3)
     return np.sqrt((differences**2 * shares).sum(0) / (shares.sum(0) + 1e-3))
+
+
+def detail(atlas: Atlas, sightings: Sightings, local: Floats) -> Floats:
+    """(N, 3) what the photos show at these places that is finer than a texel."""
+    points, sums, total = atlas.surface.world(local), np.zeros((len(local), 3)), np.full((len(local), 1), 0.05)
+    for (camera, photo), colours, clear in zip(sightings.photos, sightings.colours, sightings.clear):
+        weights = atlas.at(minimum_filter(clear, 3), local)[:, None] ** 2
+        sums += weights * (sample(photo[..., :3], camera.project(points)[0]) / 255 - atlas.at(colours, local))
+        total += weights
+    return sums / total
 
 
 def as_harmonics(points: Floats, eyes: Floats, colours: Floats, count: int) -> Floats:
@@ -130,6 +152,11 @@ def as_harmonics(points: Floats, eyes: Floats, colours: Floats, count: int) -> F
     basis = harmonics((points[:, None] - eyes).astype(np.float32), count)
     ridge = len(eyes) * np.diag([1e-9, *[2e-4] * (count - 1)])
     return np.linalg.solve(basis.mT @ basis + ridge, basis.mT @ (colours.transpose(1, 0, 2) - 0.5))
+
+
+def as_seen(points: Floats, eyes: Floats, sh: Floats) -> Floats:
+    """The inverse of `as_harmonics`."""
+    return 0.5 + (harmonics((points[:, None] - eyes).astype(np.float32), sh.shape[1]) @ sh).transpose(1, 0, 2)
 
 
 def _sheen(sightings: Sightings, texture: Floats, usable: Bools, sigma: float) -> Floats:

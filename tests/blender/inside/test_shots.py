@@ -99,6 +99,7 @@ def test_a_clicked_fill_leaves_wood_and_a_cap_and_can_be_undone(addon, click, si
     assert counts(addon) == count
 
 
+@pytest.mark.slow
 def test_what_was_deleted_is_filled_and_a_second_patch_replaces_the_first(addon, api, table, apple):
     bpy.ops.object.delete()
     count = counts(addon)
@@ -140,8 +141,11 @@ def test_a_proxy_has_the_outline_and_takes_light_and_occludes(table, render, sma
 
 
 def test_a_rigid_body_lands_on_the_table(table, apple):
-    foot = apple.matrix_world.translation.copy()
+    foot, scene = apple.matrix_world.translation.copy(), bpy.context.scene
+    apple.users_collection[0].objects.unlink(apple)
+    scene.collection.objects.link(apple)  # where an import puts splats
     assert ops.proxy(ground=True) == {"FINISHED"}
+    assert apple.name not in scene.view_layers["Splatpick Shadows"].objects and apple.visible_get()
     bpy.ops.mesh.primitive_cube_add(size=0.2, location=foot + Vector((0, 0, 0.5)))
     bpy.ops.rigidbody.object_add()
     for frame in range(1, 40):
@@ -150,7 +154,7 @@ def test_a_rigid_body_lands_on_the_table(table, apple):
     assert abs(rest.z) < 0.003  # metres over the sample's table
 
 
-@pytest.mark.parametrize("kind", ["PERSP", "ORTHO"])
+@pytest.mark.parametrize("kind", ["PERSP", pytest.param("ORTHO", marks=pytest.mark.slow)])
 def test_mattes_line_up_with_renders_from_an_animated_camera(table, apple, render, tmp_path, kind):
     scene = bpy.context.scene
     scene.render.resolution_x, scene.render.resolution_y, scene.render.pixel_aspect_x = 110, 120, 1.3
@@ -192,3 +196,14 @@ def test_the_videos_camera_and_mattes_match_each_other(render, tmp_path):
         scene.frame_set(frame)
         matte = read_grey(tmp_path / "red teapot" / f"{frame:05}.png")
         assert iou(matte > 0.5, render("shot", samples=4, width=320)[..., 3] > 0.5) > 0.93
+
+
+@pytest.mark.slow
+def test_eevee_does_not_draw_a_shadow_catcher(addon, api, render):
+    bpy.ops.object.camera_add(location=(0, 0, 3))
+    bpy.context.scene.camera = bpy.context.object
+    bpy.ops.mesh.primitive_plane_add(size=9)
+    bpy.context.object.data.materials.append(bpy.data.materials.new(f"{addon.editing.proxies.MATERIAL}.001"))
+    for role, opacity in ("VISIBLE", 1), ("CATCHER", 0):
+        api.set_role(bpy.context, bpy.context.object, role)
+        assert render(role, samples=1, engine="BLENDER_EEVEE", width=40)[..., 3].mean() == opacity
