@@ -148,7 +148,8 @@ def append(cloud: PointCloud, other: PointCloud, rows: arrays.Ints, shift: array
     cloud.resize(count + len(rows))
     for name, kind in kinds.items():
         attribute = cloud.attributes.get(name) or cloud.attributes.new(name, kind, "POINT")
-        values, source = read(attribute), other.attributes.get(name)
+        source: Attribute = other.attributes.get(name)
+        values = read(attribute)
         values[count:] = read(source)[rows] if source and source.data_type == kind else b"" if kind == "STRING" else 0
         if name == "position":
             values[count:] += shift

@@ -39,7 +39,7 @@ def to_world(target: Object, built: scene.Scene) -> arrays.Floats:
 
 def uncut(members: list[Object]) -> Object | None:
     """The object that the others were extracted from."""
-    return next((each for each in members if links.EXTRACTED not in each), None)
+    return next((each for each in members if each.get(links.EXTRACTED) is None), None)
 
 
 def copy_points(source: Object, rows: arrays.Ints, target: Object, built: scene.Scene) -> None:

@@ -70,7 +70,7 @@ def main() -> None:
         bpy.ops.extensions.package_install_files(filepath=zipped, repo="user_default", enable_on_install=True)
         bpy.ops.wm.read_homefile(use_empty=True)
         scene = bpy.context.scene
-        scene.render.engine, scene.cycles.samples, scene.render.resolution_percentage = "CYCLES", 24, 75
+        scene.render.engine, scene.cycles.samples, scene.render.resolution_percentage = "CYCLES", 16, 100
         scene.render.image_settings.file_format = "JPEG"
         addon = importlib.import_module("bl_ext.user_default.splatpick")
         addon.api.load(bpy.context, arguments.scene)

@@ -14,7 +14,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
 )
 
 
-def _export_item(menu: Any, context: bpy.types.Context) -> None:
+def _export_item(menu: Any, *_: Any) -> None:
     menu.layout.operator("splatpick.export", text="Gaussian Splats (.ply, .spz)")
 
 

@@ -29,7 +29,7 @@ def bake_transform(context: Context, target: Object, location: bool = True) -> N
     if _moves(target):
         raise errors.InputError(f"“{target.name}” is animated, and its keys would transform it a second time.")
     leave_edit_mode()
-    kept = Matrix.Identity(4) if location else Matrix.Translation(target.matrix_basis.translation)
+    kept = Matrix.Identity(4) if location else Matrix.Translation(target.matrix_basis.translation[:])
     baked = kept.inverted() @ target.matrix_basis
     if not _invertible(np.array(baked)):
         raise errors.InputError(f"“{target.name}” is scaled to nothing along an axis.")

@@ -28,7 +28,7 @@ def recolour(target: Object, **changes: Any) -> grades.Grade:
         count = clouds.harmonics(clouds.of(target))
         name = f"{NAME} (degree {math.isqrt(count) - 1})"
         nodes.add_modifier(target, bpy.data.node_groups.get((name, None)) or _group(name, count)).name = NAME
-    modifier = target.modifiers[NAME]
+    modifier: Any = target.modifiers[NAME]
     modifier.show_render = modifier.show_viewport = True
     grade = replace(grade_of(target), **changes)
     for field, control in controls(target).items():

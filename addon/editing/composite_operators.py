@@ -83,7 +83,7 @@ class SPLATPICK_OT_set_role(Action):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a proxy mesh")
-        return proxies.ROLE in (context.view_layer.objects.active or ())
+        return bool((active := context.view_layer.objects.active) and active.get(proxies.ROLE))
 
     def act(self, context: Context) -> None:
         api.set_role(context, context.view_layer.objects.active, self.role)

@@ -1,6 +1,6 @@
 """Mattes and shadows in the compositor. Our nodes form one chain, which ends in a reroute of its own."""
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.types import Context, Node, NodeSocket, NodeTree, Object, Scene
@@ -62,7 +62,7 @@ def connected(scene: Scene) -> bool:
 
 
 def is_piece(target: Object) -> bool:
-    return links.EXTRACTED in target and links.holds_splats(target)
+    return target.get(links.EXTRACTED) is not None and links.holds_splats(target)
 
 
 def _tree(context: Context) -> NodeTree:
@@ -76,14 +76,15 @@ def _tree(context: Context) -> NodeTree:
         return tree
     plain = all(node.type in PLAIN for node in tree.nodes)
     left, bottom = (min((node.location_absolute[axis] for node in tree.nodes), default=0) for axis in (0, 1))
-    sources: Any = (node for node in tree.nodes if node.type == "R_LAYERS")
+    sources: list[Any] = [node for node in tree.nodes if node.type == "R_LAYERS"]
     if not (source := next((node for node in sources if (node.scene, node.layer) == (scene, layer)), None)):
-        source = tree.nodes.new("CompositorNodeRLayers")
+        source = cast(Any, tree.nodes.new("CompositorNodeRLayers"))
         source.scene, source.layer, source.location = scene, layer, (left - 2 * WIDTH, bottom)
     image = source.outputs["Image"]
     outputs = [node.inputs[0] for node in tree.nodes if node.type == "GROUP_OUTPUT" and not node.inputs[0].is_linked]
     outputs += [link.to_socket for link in image.links if plain]
-    if not (result := tree.nodes.get(RESULT)):
+    result: Any = tree.nodes.get(RESULT)
+    if not result:
         result = _add(tree, "NodeReroute", 0, 0, name=RESULT, label=RESULT)
         result.location_absolute = source.location_absolute.x + WIDTH, bottom - 2 * HEIGHT
     tree.links.new(image, result.inputs[0])

@@ -163,7 +163,8 @@ class SPLATPICK_OT_add_points(OnPoints):
     target: EnumProperty(name="Object", items=_other_pieces)
 
     def act(self, context: Context) -> None:
-        if not (piece := context.scene.objects.get(self.target)):
+        piece: Object | None = context.scene.objects.get(self.target)
+        if not piece:
             raise errors.InputError("Extract the object that the points belong to first.")
         count = api.add_points(context, context.view_layer.objects.active, piece)
         self.report({"INFO"}, f"Splats moved into {piece.name}: {count:,}")

@@ -44,7 +44,7 @@ def removing(context: Context, pieces: list[Object]) -> Steps[int]:
     filled = (yield from filling(context, pieces, cap=False)) if _holes(held, pieces, _gone(held, pieces))[0] else 0
     for piece in [again(uid) for uid in uids]:
         for child in piece.children:
-            if proxies.ROLE in child:
+            if child.get(proxies.ROLE):
                 returning.delete(child)
         returning.delete(piece)
     return filled
@@ -76,7 +76,7 @@ def _holes(held: Holdings, pieces: list[Object], gone: arrays.Bools) -> tuple[li
 def _deleted(held: Holdings) -> list[arrays.Ints]:
     tree, ids, missing = held.built.tree, held.object_ids, held.holders == NOBODY
     deleted = (tree.counts(ids[~missing]) < MOST_LEFT * tree.counts(ids)) & held.built.bags.traits.things.astype(bool)
-    wholes = [node for node in np.flatnonzero(deleted) if not deleted[list(tree.lineages[node][1:])].any()]
+    wholes = [node for node in np.flatnonzero(deleted).tolist() if not deleted[list(tree.lineages[node][1:])].any()]
     return [np.flatnonzero(tree.select([node], ids) & missing) for node in wholes]
 
 

@@ -1,6 +1,7 @@
 """Mattes for footage, and the camera that filmed a video."""
 
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -79,7 +80,7 @@ def _camera(view: cameras.View, video: str) -> bpy.types.Camera:
     fx, fy, cx, cy = params[:4]
     data = photos.new_camera(Path(video).stem, cameras.Camera(lens.width, lens.height, fx, fy, cx, cy, ()))
     clip = bpy.data.movieclips.load(video)
-    optics = clip.tracking.camera
+    optics: Any = clip.tracking.camera
     optics.focal_length_pixels, optics.principal_point_pixels = fx, (cx, lens.height - cy)
     optics.k1, optics.k2 = (*params[4 : 4 + POLYNOMIAL.get(lens.model, 0)], 0, 0)[:2]
     background = data.background_images.new()
@@ -93,7 +94,7 @@ def _animate(camera: Object, poses: list[Matrix]) -> None:
     for pose in poses:
         previous, turn = turn, pose.to_quaternion()
         turn.make_compatible(previous)
-        rows.append([*pose.translation, *turn])
+        rows.append([*pose.translation[:], *turn[:]])
     camera.keyframe_insert("location", frame=1)
     camera.keyframe_insert("rotation_quaternion", frame=1)
     animation = camera.animation_data
@@ -134,8 +135,8 @@ def _frame(scene: Scene, depsgraph: bpy.types.Depsgraph, number: int) -> edits.F
     render, camera = scene.render, scene.camera.evaluated_get(depsgraph)
     width, height = (side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y))
     aspect = {"scale_x": render.pixel_aspect_x, "scale_y": render.pixel_aspect_y}
-    (sx, _, px, ox), (_, sy, py, oy), *_ = camera.calc_matrix_camera(depsgraph, x=width, y=height, **aspect)
-    pose, back = photos.FLIP @ np.linalg.inv(camera.matrix_world.normalized()), 0.0
+    (sx, _, px, ox), (_, sy, py, oy) = np.array(camera.calc_matrix_camera(depsgraph, x=width, y=height, **aspect))[:2]
+    pose, back = photos.FLIP @ np.linalg.inv(np.array(camera.matrix_world.normalized())), 0.0
     if camera.data.type == "ORTHO":
         back = AFAR * camera.data.ortho_scale
         pose[2, 3], sx, sy, px, py = pose[2, 3] + back, sx * back, sy * back, -ox, -oy

@@ -1,5 +1,7 @@
 """Meshes that stand in for splats, which neither catch light nor collide."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 from bpy.types import Collection, Context, LayerCollection, Material, Mesh, Object
@@ -82,7 +84,7 @@ def _shadows(context: Context) -> Collection:
     scene = context.scene
     collection = _child(scene.collection, SHADOWS)
     scene.render.engine = "CYCLES"  # type: ignore[assignment]
-    layer = scene.view_layers.get(SHADOWS) or scene.view_layers.new(SHADOWS)
+    layer: Any = scene.view_layers.get(SHADOWS) or scene.view_layers.new(SHADOWS)
     layer.cycles.use_pass_shadow_catcher = True
     _leave_out_splats(layer.layer_collection)
     for other in scene.view_layers:
@@ -142,8 +144,9 @@ def _mesh(name: str, made: edits.Mesh, matrix: arrays.Floats) -> Mesh:
 
 def _material(shading: bool) -> Material:
     name = f"{MATERIAL} for Shadows" if shading else MATERIAL
-    if material := bpy.data.materials.get((name, None)):
-        return material
+    known: Material | None = bpy.data.materials.get((name, None))
+    if known:
+        return known
     material = bpy.data.materials.new(name)
     material.node_tree.nodes.clear()
     graph = nodes.Graph(material.node_tree)

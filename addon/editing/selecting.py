@@ -45,7 +45,7 @@ def drop_floaters(context: Context, piece: Object, gap: float = GAP) -> int:
     cell = max(gap * size / 1.5, 1.5 * float(np.median(splats.scales[grids.few(own)].max(1))))
     islands = grids.islands(splats.means[own], cell)
     counts = np.bincount(islands)
-    loose = (counts < min(SPECK * len(own), counts.max()))[islands]
+    loose = (counts < min(SPECK * len(own), float(counts.max())))[islands]
     return _give_away(held, piece, points[loose], _beside(held, own[loose], own, REACH * size))
 
 
@@ -65,8 +65,11 @@ def merge(context: Context, piece: Object, others: list[Object]) -> Object:
 
 def add_points(context: Context, source: Object, piece: Object) -> int:
     """Move the points that are selected in `source` into an extracted object. Returns how many."""
-    if link_of([source, piece]) and (source == piece or source.get(links.COPY)):
-        raise errors.InputError(f"Choose another object than “{source.name}” to move its points to, and no copy.")
+    link_of([source, piece])
+    if source == piece or source.get(links.COPY):
+        raise errors.InputError(
+            f"“{source.name}” is a copy, or that object itself: select the points in another."
+        )
     held = _holdings(context, [piece])
     return _take(held, source, _selected(source), piece)
 

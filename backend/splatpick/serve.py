@@ -15,7 +15,21 @@ from .channel import Channel
 from .core.answers import Answer
 from .core.corrections import load_corrections
 from .core.events import Reporter
-from .core.messages import NO_JOB, Build, Cancel, Edit, Failure, Find, Message, MessageError, Ready, parse
+from .core.messages import (
+    NO_JOB,
+    Build,
+    Cancel,
+    Failure,
+    Fill,
+    Find,
+    Matte,
+    Message,
+    MessageError,
+    Proxy,
+    Ready,
+    Track,
+    parse,
+)
 from .core.scene import Scene, open_scene
 from .jobs import check_build
 from .worker import Worker
@@ -55,7 +69,7 @@ class Server:
                     self._workers[job].cancel()
             case _ if job in self._workers:
                 raise MessageError(f"Job {job} is still running: give each request a number of its own.")
-            case Build() | Edit() as request:
+            case Build() | Fill() | Proxy() | Track() | Matte() as request:
                 self._workers[job] = Worker(job, request, self._client)
             case Find() as request:
                 self._searches.submit(self._client.run, job, partial(self._find, request))

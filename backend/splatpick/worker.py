@@ -9,14 +9,14 @@ from contextlib import suppress
 from functools import partial
 
 from .channel import Channel
-from .core.messages import OUTCOMES, Build, Cancelled, Edit, Failure, Message, Outcome, dump, parse
+from .core.messages import OUTCOMES, Build, Cancelled, Edit, Failure, Message, Outcome, Task, dump, parse
 from .jobs import perform
 
 
 class Worker:
     """The server's handle on such a process. Passes its messages on to the client."""
 
-    def __init__(self, job: int, request: Build | Edit, client: Channel) -> None:
+    def __init__(self, job: int, request: Task, client: Channel) -> None:
         self.running = True
         self._cancelled = False
         self._process = subprocess.Popen(
@@ -33,7 +33,7 @@ class Worker:
             _kill(self._process.pid)
             self._process.wait()
 
-    def _relay(self, job: int, request: Build | Edit, client: Channel) -> None:
+    def _relay(self, job: int, request: Task, client: Channel) -> None:
         outcome = None
         # The process may be killed at any byte, and its exit status then tells the story.
         with suppress(OSError), self._process as process:
@@ -52,7 +52,7 @@ class Worker:
         self.running = False
         client.send(job, outcome or self._cut_short(request, status))
 
-    def _cut_short(self, request: Build | Edit, status: int) -> Outcome:
+    def _cut_short(self, request: Task, status: int) -> Outcome:
         if self._cancelled:
             return Cancelled()
         if isinstance(request, Edit):

@@ -107,6 +107,7 @@ class Failure:
     status: int = SplatpickError.status  # as the command line would exit
 
 
+type Task = Build | Fill | Proxy | Track | Matte  # each gets a process of its own
 type Request = Build | Find | Fill | Proxy | Track | Matte | Cancel
 type Outcome = Built | Edited | Answer | Cancelled | Failure
 type Body = Request | Outcome | Ready | Progress | Notice | Preview

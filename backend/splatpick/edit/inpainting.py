@@ -95,7 +95,7 @@ def copy_patches(texture: Floats, steps: Floats, known: Bools, hole: Bools) -> F
         top, left = np.unravel_index(np.where(sources, costs, np.inf).argmin(), sources.shape)
         copy, new = original[top : top + side, left : left + side].copy(), todo[window].copy()
         copy[..., :channels] -= offsets[:, top, left]
-        canvas[window][new], trust[window][new], todo[window] = copy[new], max(total / side**2, 1e-3), False
+        canvas[window][new], trust[window][new], todo[window] = copy[new], max(float(total) / side**2, 1e-3), False
     return np.where(hole[..., None], canvas[half:-half, half:-half, channels:], steps)
 
 

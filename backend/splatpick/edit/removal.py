@@ -34,7 +34,7 @@ FEATHER = 5  # texels over which a patch fades into the splats round it
 def remove(directory: Path, scene: Scene, objects: list[int], report: Reporter, fill: bool = True) -> Splats:
     """All the scene's splats but those of the objects, with the holes filled."""
     wholes = [node for node in dict.fromkeys(objects) if set(objects).isdisjoint(scene.tree.lineages[node][1:])]
-    bodies = [np.flatnonzero(scene.tree.select([node], scene.object_ids)) for node in wholes]
+    bodies: list[Ints] = [np.flatnonzero(scene.tree.select([node], scene.object_ids)) for node in wholes]
     gone = scene.tree.select(objects, scene.object_ids)
     mends = mend_all(directory, scene, bodies, gone, report) if fill else []
     for mend in mends:

@@ -93,7 +93,7 @@ def _undistorted(frame: Image.Image, view: View, camera: Camera) -> Floats:
     model = pycolmap.Camera(model=lens.model, width=lens.width, height=lens.height, params=list(lens.params))
     pixels = np.indices(size[::-1]).reshape(2, -1)[::-1].T + 0.5
     rays = np.column_stack([(pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy), np.ones(len(pixels))])
-    places = np.nan_to_num(model.img_from_cam(rays)) * size / (lens.width, lens.height)
+    places = np.nan_to_num(np.asarray(model.img_from_cam(rays), float)) * size / (lens.width, lens.height)
     return sample(np.asarray(frame.resize(size, Image.Resampling.LANCZOS)), places).reshape(size[::-1])
 
 

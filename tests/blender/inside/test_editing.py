@@ -54,6 +54,10 @@ def smooth(samples):
     return samples if bpy.app.version >= (5, 3) else 16
 
 
+def ply_rows(path, count):
+    return np.frombuffer(path.read_bytes().split(b"end_header\n")[1], "<f4").reshape(count, -1)
+
+
 def near(target, ball):
     return np.linalg.norm(places(target) - BALLS[ball][0], axis=1) < 1.05 * BALLS[ball][1][0]
 
@@ -209,10 +213,22 @@ def test_an_export_can_be_in_the_captures_axes_and_leaves_out_what_is_hidden(api
     rest.hide_render = True
     rest.parent.scale *= 3
     assert api.export(bpy.context, tmp_path / "apple.ply", axes="CAPTURE") == SIZE
-    rows = np.frombuffer((tmp_path / "apple.ply").read_bytes().split(b"end_header\n")[1], "<f4").reshape(SIZE, -1)
+    rows = ply_rows(tmp_path / "apple.ply", SIZE)
     np.testing.assert_allclose(rows[:, :3], balls.splats.means[balls.object_ids == APPLE], atol=1e-4)
     with pytest.raises(RuntimeError, match="PLY or SPZ"):
         ops.export(filepath=str(tmp_path / "apple.obj"))
+
+
+def test_only_an_export_for_blender_has_the_look(addon, api, balls, tmp_path):
+    look = addon.core.look.Look(*np.full((2, 5 * SIZE, 3), 0.2, np.float32))
+    addon.core.records.save(addon.core.look.look_folder(tmp_path / "balls", balls), look)
+    ops.open(directory=str(tmp_path / "balls"))
+    ops.bake_transform()
+    for fitted, splats in (False, balls.splats), (True, look.applied(balls.splats)):
+        api.export(bpy.context, tmp_path / "all.ply", axes="CAPTURE", fitted=fitted)
+        addon.core.export.export(splats, tmp_path / "wanted.ply")
+        rows, wanted = (ply_rows(tmp_path / name, 5 * SIZE) for name in ("all.ply", "wanted.ply"))
+        np.testing.assert_allclose(rows[:, :-4], wanted[:, :-4], atol=1e-3)  # a rotation's sign is free
 
 
 def test_an_object_is_graded_through_its_cryptomatte(api, rest, apple, render):
