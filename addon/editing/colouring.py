@@ -38,8 +38,8 @@ def recolour(target: Object, **changes: Any) -> grades.Grade:
 
 
 def reset_colour(target: Object) -> None:
-    if modifier := target.modifiers.get(NAME):
-        target.modifiers.remove(modifier)
+    if NAME in target.modifiers:
+        target.modifiers.remove(target.modifiers[NAME])
 
 
 def grade_of(target: Object) -> grades.Grade:

@@ -22,7 +22,7 @@ FEWEST_FRAMES, MOST_FRAMES = 40, 150
 def extract_frames(file: Path, folder: Path, report: Reporter) -> list[Photo]:
     """Cut the video into equal spans of time, and write the sharpest frame of each into the folder."""
     try:
-        total, duration = _measure(file)
+        total, duration = measure(file)
         count = min(total, int(np.clip(duration * FRAMES_PER_SECOND, FEWEST_FRAMES, MOST_FRAMES)))
 
         def place(numbered: tuple[int, float, av.VideoFrame]) -> float:
@@ -35,11 +35,11 @@ def extract_frames(file: Path, folder: Path, report: Reporter) -> list[Photo]:
             return _sharpness(numbered[2]) * (1 - (place(numbered) % 1 - 0.5) ** 2)
 
         photos = []
-        for span, frames in groupby(_decode(file, report), lambda numbered: int(place(numbered))):
+        for span, frames in groupby(decode(file, report), lambda numbered: int(place(numbered))):
             report(Progress("Choosing frames", span, count))
             number, time, frame = max(frames, key=merit)
             name = f"frame_{number + 1:05}.jpg"
-            _picture(frame).save(folder / name, quality=98, subsampling=0)
+            picture(frame).save(folder / name, quality=98, subsampling=0)
             photos.append(Photo(name, folder / name, time))
     except av.FFmpegError as error:
         raise InputError(f"{file} is not a video that can be read ({error.strerror}).") from error
@@ -47,7 +47,7 @@ def extract_frames(file: Path, folder: Path, report: Reporter) -> list[Photo]:
     return photos
 
 
-def _measure(file: Path) -> tuple[int, float]:
+def measure(file: Path) -> tuple[int, float]:
     """The number of frames, and the seconds from the first to the last. Headers often lack or misstate both."""
     with av.open(file) as container:
         if not container.streams.video:
@@ -61,7 +61,7 @@ def _measure(file: Path) -> tuple[int, float]:
     return len(times), max(times) - min(times)
 
 
-def _decode(file: Path, report: Reporter) -> Iterator[tuple[int, float, av.VideoFrame]]:
+def decode(file: Path, report: Reporter) -> Iterator[tuple[int, float, av.VideoFrame]]:
     """Each frame with its number, and its time since the first."""
     with av.open(file) as container:
         stream = container.streams.video[0]
@@ -83,7 +83,7 @@ def _sharpness(frame: av.VideoFrame) -> float:
     return float(laplace(small.to_ndarray().astype(np.float32)).var())
 
 
-def _picture(frame: av.VideoFrame) -> Image.Image:
+def picture(frame: av.VideoFrame) -> Image.Image:
     if frame.color_trc in (hdr.HLG, hdr.PQ):
         pixels = hdr.to_srgb(frame.to_ndarray(format="rgb48le") / np.float32(65535), frame.color_trc)
     else:

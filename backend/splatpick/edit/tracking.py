@@ -15,6 +15,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
 from scipy.spatial.transform import Rotation
 
+from ..capture.video import decode, measure, picture
 from ..core.arrays import Floats
 from ..core.cameras import Camera, View
 from ..core.edits import Footage
@@ -42,8 +43,7 @@ def track(directory: Path, scene: Scene, video: Path, report: Reporter) -> Foota
     wrong = InputError(f"{video} is not the video that the scene in {directory} was built from: choose that one.")
     views: list[View] = []
     drift, lost, agreements = np.eye(4), 0, []
-    for time, frame in _frames(video):
-        report(Progress("Following the camera", round(100 * min(1, time / times[-1])), 100))
+    for time, frame in _frames(video, report):
         first = int(np.clip(np.searchsorted(times, time) - 1, 0, len(times) - 2))
         share = float(np.clip((time - times[first]) / (times[first + 1] - times[first]), 0, 1))
         nearest = first + round(share)
@@ -72,26 +72,21 @@ def track(directory: Path, scene: Scene, video: Path, report: Reporter) -> Foota
     return Footage(views)
 
 
-def _frames(video: Path) -> Iterator[tuple[float, Image.Image]]:
+def _frames(video: Path, report: Reporter) -> Iterator[tuple[float, Image.Image]]:
     """Each frame in grey, with its time since the first."""
-    start = None
     try:
-        with av.open(video) as container:
-            for stream in container.streams.video[:1]:
-                for number, frame in enumerate(container.decode(stream)):
-                    stamp = number / float(stream.guessed_rate or 25) if frame.time is None else frame.time
-                    start = stamp if start is None else start
-                    grey = Image.fromarray(np.asarray(frame.to_ndarray(format="gray"), np.uint8))
-                    yield stamp - start, grey.rotate(frame.rotation, expand=True)
+        total, _ = measure(video)
+        for number, time, frame in decode(video, report):
+            report(Progress("Following the camera", number, total))
+            yield time, picture(frame).convert("L")
     except av.FFmpegError as error:
-        if start is None:  # a build, too, keeps what comes before the damage
-            raise InputError(f"{video} is not a video that can be read ({error.strerror}).") from error
+        raise InputError(f"{video} is not a video that can be read ({error.strerror}).") from error
 
 
 def _undistorted(frame: Image.Image, view: View, camera: Camera) -> Floats:
     lens, size = view.lens, (camera.width, camera.height)
     model = pycolmap.Camera(model=lens.model, width=lens.width, height=lens.height, params=list(lens.params))
-    pixels = np.indices(size[::-1]).reshape(2, -1)[::-1].T + 0.5
+    pixels = camera.pixel_centres()
     rays = np.column_stack([(pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy), np.ones(len(pixels))])
     places = np.nan_to_num(np.asarray(model.img_from_cam(rays), float)) * size / (lens.width, lens.height)
     return sample(np.asarray(frame.resize(size, Image.Resampling.LANCZOS)), places).reshape(size[::-1])
