@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from .adopt.align import align
-from .adopt.refine import gentle, refine
+from .adopt.label import label
 from .adopt.renders import survey, survey_size
 from .capture import load_capture
 from .core.cameras import View
@@ -49,7 +49,7 @@ def build(
 ) -> Scene:
     """Stages that an earlier build into `directory` finished with the same inputs are not run again.
 
-    `capture` may be a splat file, and `splats` one to use instead of training colour. `sam` and `clip` name other
+    `capture` may be a splat file, and `splats` one to use instead of training. `sam` and `clip` name other
     models than the preset's. Without `replace`, a scene that has corrections stays: that raises `CorrectionsError`.
     """
     source, file = check_inputs(capture, splats)
@@ -63,16 +63,19 @@ def build(
         if file:
             rough = read_splats(file.path, report)
             photos = _views_for(rough, source, file, preset, stages, report)
-            training, train = gentle(preset.training), refine
-            stages.depend_on("training", training)
+            training = preset.training
         else:
             photos = _place_photos(source, side, stages, report)
-            training, train = preset.training.for_photos(len(photos)), train_groups
+            training = preset.training.for_photos(len(photos))
             rough = stages.run("colour", Splats, training, partial(train_colour, photos, renderer, training, report))
         if masking.model.endswith(".pth"):
             stages.depend_on("weights", weights_fingerprint(masking.model))
         masks = stages.run("masks", Grouping, masking, lambda _: _find_masks(photos, rough, masking, models, report))
-        grouped = stages.run("groups", Grouped, (), partial(train, photos, rough, masks, renderer, training, report))
+        known = photos, rough, masks, renderer, training, report
+        if file:
+            grouped = stages.run("labels", Grouped, training, lambda _: label(*known))
+        else:
+            grouped = stages.run("groups", Grouped, (), partial(train_groups, *known))
         bags = stages.run("bags", Bags, bagging, partial(fill_bags, photos, grouped, masks, bagging, models, report))
 
         views, standing = photos.capture.views, upright(photos.cameras, grouped.splats, photos.depth)

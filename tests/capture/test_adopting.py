@@ -6,15 +6,21 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 from splatpick.adopt.align import align
+from splatpick.adopt.label import label
+from splatpick.adopt.renders import survey
 from splatpick.adopt.surfaces import Surfaces
 from splatpick.adopt.viewpoints import choose_cameras
 from splatpick.core.errors import InputError
 from splatpick.core.events import Notice, silent
 from splatpick.core.export import export
+from splatpick.core.grouping import Grouping
+from splatpick.core.objects import ObjectTree
 from splatpick.core.scene import open_scene
 from splatpick.core.splats import Splats
 from splatpick.formats import read_splats
-from splatpick.render.stills import colour_picture, coverage
+from splatpick.presets import DRAFT
+from splatpick.render.cpu.renderer import CpuRenderer
+from splatpick.render.stills import colour_picture, coverage, id_picture
 from splatpick.search import Index
 from splatpick.train.photos import Photos
 
@@ -95,6 +101,20 @@ def test_a_handful_of_splats_still_gets_cameras(count):
     assert np.isfinite([camera.pose for camera in cameras]).all()
 
 
+def test_a_thing_sheds_what_hangs_under_the_floor_and_gains_its_inside(tmp_path):
+    floor, thing = box((-2, -2, -0.01), (2, 2, 0), 0.08), box((-0.4, -0.4, 0.05), (0.4, 0.4, 0.8), 0.04)
+    hanging, core = box((-0.2, -0.2, -0.5), (0.2, 0.2, -0.3), 0.05), box((-0.1, -0.1, 0.4), (0.1, 0.1, 0.6), 0.04)
+    splats, counts = joined(floor, thing, hanging, core), [len(floor), len(thing), len(hanging), len(core)]
+    truth, votes = (np.repeat(np.int32(ids), counts) for ids in ([0, 1, 0, 1], [0, 1, 1, -1]))
+    photos = Photos(tmp_path, survey(splats, 12, 96, silent, tmp_path))
+    labels = np.array([id_picture(splats, truth, camera) for camera in photos.cameras], np.int16)
+    tree, stand_ins = ObjectTree(np.array([-1, -1])), np.tile([0, 1, -1], (12, 1))
+    grouping = Grouping(tree, votes, np.ones(2), np.array([False, True]), [*range(12)], labels, stand_ins)
+    found = label(photos, splats, grouping, CpuRenderer(), DRAFT.training, silent)
+    assert found.splats is splats
+    assert min(part.mean() for part in np.split(found.object_ids == truth, np.cumsum(counts)[:-1])) > 0.9
+
+
 def test_photos_in_the_splats_coordinates_stay_where_they_are(photos, built, tmp_path):
     assert align(photos, built.splats, tmp_path, pytest.fail).views == photos.capture.views
 
@@ -109,6 +129,7 @@ def test_photos_follow_splats_that_their_trainer_turned_and_scaled(photos, built
         assert np.abs(errors).mean() < 1  # px
 
 
+@pytest.mark.slow
 def test_another_scenes_splats_are_refused(photos, tmp_path):
     with pytest.raises(InputError, match="do not look like the photos"):
         align(photos, box((0, 0, 0), (1, 1, 1), 0.03), tmp_path, silent)

@@ -28,12 +28,8 @@ def survey_size(views: int, side: int) -> tuple[int, int]:
 
 
 def survey(splats: Splats, count: int, side: int, report: Reporter, folder: Path) -> Capture:
-    """A capture of splats that came without one."""
-    return photograph(splats, choose_cameras(splats, count, side, report), folder, report)
-
-
-def photograph(splats: Splats, cameras: list[Camera], folder: Path, report: Reporter) -> Capture:
-    """Write what each camera sees to `photo_path(folder, its index)`. Where there are no splats it is transparent."""
+    """A capture of splats that came without one. Its photos, in `folder`, are transparent where there are none."""
+    cameras = choose_cameras(splats, count, side, report)
     photo_path(folder, 0).parent.mkdir(parents=True, exist_ok=True)
     for index, camera in enumerate(tracked(cameras, "Rendering views", report)):
         as_photo(colour_picture(splats, camera)).save(photo_path(folder, index), compress_level=1)
