@@ -88,7 +88,8 @@ def browse(link: Link, built: scene.Scene, chosen: int | None = None) -> None:
     order.sort(key=lambda node: [ranks.get(whole, -1) for whole in reversed(tree.lineages[node])])
     listed = _begin(link, f"All objects and parts: {len(order)}")
     for node in order:
-        _add(link, node).depth = len(tree.lineages[node]) - 1
+        depth = len(tree.lineages[node]) - 1
+        _add(link, node, "Part" if depth else "Object" if traits.things[node] else "Background").depth = depth
     listed.index = order.index(chosen) if chosen in ranks else 0
 
 
@@ -106,8 +107,8 @@ def learn(link: Link, names: dict[int, str]) -> None:
     _names.update({(link.build, object_id): name for object_id, name in names.items()})
 
 
-def name(link: Link, object_id: int) -> str:
-    return _names.get((link.build, object_id)) or f"Object {object_id}"
+def name(link: Link, object_id: int, kind: str = "Object") -> str:
+    return _names.get((link.build, object_id)) or f"{kind} {object_id}"
 
 
 def icon(link: Link, object_id: int) -> int:
@@ -146,8 +147,8 @@ def _begin(link: Link, title: str) -> Any:
     return listed
 
 
-def _add(link: Link, object_id: int) -> Any:
+def _add(link: Link, object_id: int, kind: str = "Object") -> Any:
     row = shown().rows.add()
     row.object_id = object_id
-    row.name = name(link, object_id)
+    row.name = name(link, object_id, kind)
     return row
