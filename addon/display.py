@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, NodeTree, Object, Scene
 
-from . import clouds, nodes, quads
+from . import clouds, nodes, quads, viewport
 
 NAME = "Splatpick Density"
 SHARE = "Share"  # the node that holds the density, from 0 to 1
@@ -60,9 +60,12 @@ def colourless(space: Any) -> bool:
 def match_photos(context: Context) -> None:
     for name, value in NEUTRAL.items():
         setattr(context.scene.view_settings, name, value)
-    for area in context.screen.areas if context.screen else []:
-        if area.type == "VIEW_3D" and colourless(area.spaces.active):
-            area.spaces.active.shading.type = "MATERIAL"  # type: ignore[attr-defined]
+    show_colours(context)
+
+
+def show_colours(context: Context) -> None:
+    for space in filter(colourless, viewport.spaces(context)):
+        space.shading.type = "MATERIAL"
 
 
 def hide_default_cube(context: Context) -> bool:

@@ -9,6 +9,7 @@ import gpu
 import numpy as np
 from bpy.types import Context, Depsgraph, Object
 from gpu_extras.batch import batch_for_shader
+from mathutils import Vector
 
 from . import clouds, extraction, links, results
 from .core import arrays, errors, objects, scene
@@ -17,6 +18,7 @@ MOST = 4000  # dots on each Blender object
 COLOUR = 0.1, 0.9, 1.0
 EDGES = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
 
+marks: list[Vector] = []  # points of the world that the user has clicked
 _handler: Any = None
 _points: dict[tuple[int, int], arrays.Floats] = {}  # by a cloud's session_uid and an object's ID, in its own axes
 
@@ -38,6 +40,9 @@ def bounds(places: arrays.Floats) -> arrays.Floats:
 
 def draw() -> None:
     context = bpy.context
+    scale = context.preferences.system.ui_scale or 1
+    if marks:
+        _draw_dots(marks, 10 * scale, 1)
     if not (results.shown().highlight and results.shown().rows):
         return
     if context.space_data and not context.space_data.overlay.show_overlays:  # type: ignore[attr-defined]
@@ -49,19 +54,15 @@ def draw() -> None:
         groups = points(context, link, row.object_id)
     except errors.SplatpickError:  # the panel says what is missing
         return
-    dots, lines = gpu.shader.from_builtin("POINT_UNIFORM_COLOR"), gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    scale = context.preferences.system.ui_scale or 1
+    lines = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     gpu.state.blend_set("ALPHA")
-    gpu.state.point_size_set(2 * scale)
     for places in groups:
-        dots.uniform_float("color", (*COLOUR, 0.35))
-        batch_for_shader(dots, "POINTS", {"pos": places}).draw(dots)
+        _draw_dots(places, 2 * scale, 0.35)
         lines.uniform_float("color", (*COLOUR, 0.9))
         lines.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
         lines.uniform_float("lineWidth", 1.5 * scale)
         batch_for_shader(lines, "LINES", {"pos": list(product(*bounds(places).T.tolist()))}, indices=EDGES).draw(lines)
     gpu.state.blend_set("NONE")
-    gpu.state.point_size_set(1)
 
 
 def forget() -> None:
@@ -81,6 +82,14 @@ def attach() -> None:
 
 def detach() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handler, "WINDOW")
+
+
+def _draw_dots(places: Any, size: float, alpha: float) -> None:
+    dots = gpu.shader.from_builtin("POINT_UNIFORM_COLOR")
+    dots.uniform_float("color", (*COLOUR, alpha))
+    gpu.state.point_size_set(size)
+    batch_for_shader(dots, "POINTS", {"pos": places}).draw(dots)
+    gpu.state.point_size_set(1)
 
 
 def _sample(target: Object, link: links.Link, object_id: int) -> arrays.Floats:

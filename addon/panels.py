@@ -25,6 +25,8 @@ class SPLATPICK_PT_scene(Sidebar):
             widgets.paragraph(layout.box(), context, failure, "ERROR")
             if "download" in failure and not bpy.app.online_access:
                 widgets.offer_online(layout, context)
+        if building or links.current(context):
+            _offer_fix(layout, context)
         if not building and not widgets.installer(layout, context):
             return
         form = layout.column()
@@ -68,10 +70,6 @@ class SPLATPICK_PT_view(Sidebar):
 
     def draw(self, context: Context) -> None:
         layout = self.layout
-        if display.washed_out(context.scene):
-            _offer_fix(layout, context, f"{context.scene.view_settings.view_transform} washes out the photos' colours.")
-        elif any(display.colourless(space) for space in viewport.spaces(context)):
-            _offer_fix(layout, context, "Solid shading hides the photos' colours.")
         layout.prop(settings.of(context.scene), "density", slider=True)
         if links.current(context):
             row = layout.row(align=True)
@@ -128,6 +126,11 @@ class SPLATPICK_UL_objects(UIList):
             score.alignment = "RIGHT"
             score.label(text=f"{item.score:.0%}")
 
+    def filter_items(self, context: Context, data: Any, name: str) -> Any:
+        wanted = self.filter_name.casefold()
+        shown = [wanted in row.name.casefold() for row in data.rows] if wanted else results.unfolded(data)
+        return [self.bitflag_filter_item * each for each in shown], []
+
 
 def _build_label(fields: settings.Settings) -> str:
     if not (fields.directory or fields.capture):
@@ -138,7 +141,13 @@ def _build_label(fields: settings.Settings) -> str:
     return "Resume" if os.path.exists(folder / scene.STAGES) else "Build"  # noqa: PTH110
 
 
-def _offer_fix(layout: UILayout, context: Context, problem: str) -> None:
+def _offer_fix(layout: UILayout, context: Context) -> None:
+    if display.washed_out(context.scene):
+        problem = f"{context.scene.view_settings.view_transform} washes out the colours."
+    elif any(display.colourless(space) for space in viewport.spaces(context)):
+        problem = "Solid shading hides the colours."
+    else:
+        return
     box = layout.box()
     widgets.paragraph(box, context, problem, "INFO")
     box.operator("splatpick.match_photos", icon="COLOR")
@@ -175,5 +184,5 @@ def _draw_listing(layout: UILayout, context: Context, link: links.Link, listing:
 
 
 LISTS = (SPLATPICK_UL_objects,)
-CLASSES = (SPLATPICK_PT_scene, SPLATPICK_PT_view, SPLATPICK_PT_objects)
+CLASSES = (SPLATPICK_PT_scene, SPLATPICK_PT_objects, SPLATPICK_PT_view)
 SUBPANELS = (SPLATPICK_PT_device,)

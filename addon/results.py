@@ -31,6 +31,7 @@ class Row(PropertyGroup):
     name: StringProperty(name="Name", description="The name that it gets when extracted", update=_renamed)
     object_id: IntProperty()
     depth: IntProperty()  # how many wholes above it are listed
+    outermost: IntProperty()  # the ID of the last of those, or its own
     score: FloatProperty(default=-1)  # negative outside a search
     matches: BoolProperty(default=True)  # false if it is only the nearest thing
 
@@ -63,6 +64,12 @@ def active(link: Link | None) -> Any:
     return listed.rows[listed.index] if listed and 0 <= listed.index < len(listed.rows) else None
 
 
+def unfolded(listed: Any) -> list[bool]:
+    """Which rows to show. Parts outnumber objects, so only those of the active row's object are."""
+    family = listed.rows[listed.index].outermost if 0 <= listed.index < len(listed.rows) else None
+    return [not row.depth or row.outermost == family for row in listed.rows]
+
+
 def keep(link: Link, *found: answers.Answer) -> None:
     """List each text's matches, or else what comes nearest."""
     missed = ", ".join(f"“{answer.text}”" for answer in found if not answer.matches)
@@ -86,10 +93,11 @@ def browse(link: Link, built: scene.Scene, chosen: int | None = None) -> None:
     ]
     ranks = {node: rank for rank, node in enumerate(order)}
     order.sort(key=lambda node: [ranks.get(whole, -1) for whole in reversed(tree.lineages[node])])
-    listed = _begin(link, f"All objects and parts: {len(order)}")
+    listed = _begin(link, f"Objects: {sum(len(tree.lineages[node]) == 1 for node in order)}")
     for node in order:
         depth = len(tree.lineages[node]) - 1
-        _add(link, node, "Part" if depth else "Object" if traits.things[node] else "Background").depth = depth
+        row = _add(link, node, "Part" if depth else "Object" if traits.things[node] else "Background")
+        row.depth, row.outermost = depth, tree.lineages[node][-1]
     listed.index = order.index(chosen) if chosen in ranks else 0
 
 

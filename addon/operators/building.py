@@ -5,7 +5,7 @@ from pathlib import Path
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator, OperatorProperties
 
-from .. import adopting, api, display, flows, links, preview, sample, settings, viewport
+from .. import adopting, api, display, flows, links, photos, preview, sample, settings, viewport
 from ..core import errors
 from ..waiting import FlowOperator, Status, call_soon
 from ..work import Work
@@ -16,11 +16,13 @@ class Opening(FlowOperator):
 
     bl_options = {"UNDO"}
     previews = True
-    _previewed = False
+    _previewed = _new_file = False
 
     def conclude(self, context: Context, splats: Object) -> str:
         preview.remove()
         self.make_room(context)
+        if self._new_file and (cameras := photos.cameras_of(context.scene, splats[links.BUILD])):
+            photos.use(context.scene, cameras[0])  # the file's own is far from where the splats look right
         return f"{len(splats.data.points):,} splats, from {links.of(splats).directory}"
 
     def watch(self, context: Context, job: Work) -> None:
@@ -31,7 +33,12 @@ class Opening(FlowOperator):
             self.make_room(context)
 
     def make_room(self, context: Context) -> None:
-        if self.options.is_invoke and self.previews and display.hide_default_cube(context):
+        """Only after a click: a script's file and viewports are its own business."""
+        if not (self.options.is_invoke and self.previews):
+            return
+        display.show_colours(context)
+        if display.hide_default_cube(context):
+            self._new_file = True
             self.report({"INFO"}, "Hid the default cube, which stood in the scene")
 
     def tidy(self, context: Context) -> None:

@@ -4,7 +4,7 @@ from bpy.props import FloatProperty, FloatVectorProperty
 from bpy.types import Context, Event
 from mathutils import Vector
 
-from .. import api, browsing, picking, viewport, waiting
+from .. import api, browsing, highlight, picking, viewport, waiting
 from ..core import errors
 from ..waiting import Action, Status
 
@@ -43,8 +43,10 @@ class Clicking(Action):
         if context.window:
             context.window.cursor_modal_restore()
             context.workspace.status_text_set(None)
+        highlight.marks.clear()
         if context.area:
             context.area.header_text_set(None)
+            context.area.tag_redraw()
 
     def say(self, context: Context, text: str) -> None:
         context.area.header_text_set(text)
@@ -79,8 +81,6 @@ class SPLATPICK_OT_measure(Clicking):
     bl_label = "Set Real Size"
     prompt = "Click the first of two points whose distance you know"
 
-    _first = None
-
     def execute(self, context: Context) -> Status:
         self.report({"ERROR"}, "This needs clicks: scripts call splatpick.set_scale.")
         return {"CANCELLED"}
@@ -88,12 +88,13 @@ class SPLATPICK_OT_measure(Clicking):
     def clicked(self, context: Context, origin: Vector, direction: Vector) -> Status:
         if not (hit := picking.pick(context, origin, direction)):
             return {"RUNNING_MODAL"}
-        if self._first is None:
-            self._first = hit.point
+        if not highlight.marks:
+            highlight.marks.append(hit.point)
+            context.area.tag_redraw()
             api.select(context, [hit.target])
             self.say(context, "Click the second point")
             return {"RUNNING_MODAL"}
-        first = self._first
+        [first] = highlight.marks
         waiting.call_soon(context, "set_scale", first=first, second=hit.point, distance=(first - hit.point).length)
         return {"FINISHED"}
 

@@ -142,10 +142,14 @@ def test_results_are_ranked_with_scores_or_offer_the_nearest(addon, rest, sideba
     assert "No match for “pear”" in shown and 'text="Object 0"' in shown["Extract This"]["operator"]
 
 
-def test_browsing_lists_wholes_above_their_parts_and_keeps_a_new_name(rest):
+def test_browsing_lists_wholes_above_their_parts_and_keeps_a_new_name(addon, rest):
     ops.browse()
     assert listed()[0] == [SNOWMAN, HEAD, APPLE, TABLE]
-    bpy.context.window_manager.splatpick.rows[2].name = "Granny Smith"
+    listing = bpy.context.window_manager.splatpick
+    assert all(addon.results.unfolded(listing))
+    listing.index = 2
+    assert addon.results.unfolded(listing) == [True, False, True, True]
+    listing.rows[2].name = "Granny Smith"
     ops.extract_one(object_id=APPLE)
     assert bpy.context.active_object.name == "Granny Smith"
 
