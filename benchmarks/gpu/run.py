@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import stand_ins
@@ -13,12 +14,21 @@ import training
 from splatpick.capture import load_capture
 from splatpick.core.events import silent
 from splatpick.presets import FULL
-from splatpick.render.choose import CANDIDATES
+from splatpick.render.choose import CANDIDATES, choose_renderer
+from splatpick.render.cpu.shares import pixel_shares
 from splatpick.train.photos import Photos
+from splatpick.train.seed import seed_splats
 from studio import Studio
 
 HERE = Path(__file__).parent
 PARTS = ("tests", "build", "training")
+
+
+def compile_kernels(photos: Photos) -> None:
+    """Off the clock, as a machine does it once."""
+    choose_renderer("cuda")
+    splats = seed_splats(photos, replace(FULL.training, depth_views=8, seeds=1000), silent)
+    pixel_shares(splats, photos.cameras[0].within(64))
 
 
 def main() -> None:
@@ -37,6 +47,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         capture, views, scene, models = (Path(scratch, name) for name in ("capture", "views", "scene", "models"))
         studio.write(capture, options.photos)
+        views.mkdir()
+        photos = Photos(views, load_capture(capture, views, FULL.side, silent))
+        compile_kernels(photos)
         torch.cuda.empty_cache()
         if "build" in parts:
             if not options.real_models:
@@ -46,8 +59,6 @@ def main() -> None:
                 [sys.executable, HERE / "build.py", capture, scene, *models.parent.glob(models.name)], check=True
             )
         if "training" in parts:
-            views.mkdir()
-            photos = Photos(views, load_capture(capture, views, FULL.side, silent))
             renderers = [load(silent) for load in CANDIDATES.values()]
             splats = training.race(photos, studio, renderers[0], options.peer_steps)
             for renderer in renderers:
