@@ -43,3 +43,19 @@ def demo(run, tmp_path_factory):
 def sample_scene(request):
     """SPLATPICK_TEST_SCENE names the demo's scene, to save building it while you work on one test."""
     return Path(os.environ.get("SPLATPICK_TEST_SCENE") or request.getfixturevalue("demo")[0] / "scene")
+
+
+@pytest.fixture
+def only_meta():
+    """Within it, torch's device without values stands for a GPU: no operation may take an array from the CPU."""
+    import torch
+    from torch.utils._python_dispatch import TorchDispatchMode
+    from torch.utils._pytree import tree_leaves
+
+    class OnlyMeta(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+            tensors = [each for each in tree_leaves((arguments, options)) if isinstance(each, torch.Tensor)]
+            assert all(each.is_meta or not each.ndim for each in tensors), operation
+            return operation(*arguments, **options or {})
+
+    return OnlyMeta()

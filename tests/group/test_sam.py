@@ -36,3 +36,12 @@ def test_a_checkpoint_that_would_run_code_is_refused(tmp_path):
     with pytest.raises(InputError, match="not a segment-anything checkpoint"):
         load_segmenter(str(tmp_path / "sam.pth"), 640, CPU, silent)
     assert not (tmp_path / "ran").exists()
+
+
+def test_all_of_the_model_moves_to_its_device(only_meta):
+    segmenter = load_segmenter("facebook/sam2.1-hiera-tiny", 1024, torch.device("meta"), silent)
+    pixels = torch.empty(1, 3, 768, 1024, device="meta", dtype=segmenter.dtype)
+    points = torch.empty(7, 1, 2, device="meta")
+    with only_meta, torch.inference_mode():
+        logits, _ = segmenter._decode(segmenter._encode(pixels), points, points[..., 0].long())
+    assert logits.shape == (7, 3, 192, 256)

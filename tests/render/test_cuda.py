@@ -1,6 +1,7 @@
 """What can be known of the CUDA back end without a GPU."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -56,6 +57,10 @@ def test_every_kernel_compiles_in_single_precision(monkeypatch):
         ptx = to_ptx(kernel, kinds, OLDEST)
         assert ".f64" not in ptx, kernel
         assert to_cubin(ptx, OLDEST).startswith(b"\x7fELF")
+    if sys.platform == "linux":  # and with what pip installed, though this machine may have a toolkit
+        libraries = set(re.findall(r"/\S*lib(?:nvvm|nvJitLink)\S*", Path("/proc/self/maps").read_text()))
+        assert libraries
+        assert all("site-packages" in path for path in libraries), libraries
 
 
 class WrongGradients(CpuRenderer):

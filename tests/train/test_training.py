@@ -1,6 +1,7 @@
 """Training on a small made-up scene, on the best device that this machine has."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from splatpick.core.objects import ObjectTree
 from splatpick.core.scene import Sketch, photo_path
 from splatpick.render.check import orbit_camera, random_splats
 from splatpick.render.choose import choose_renderer
+from splatpick.render.cuda.renderer import CudaRenderer
 from splatpick.render.stills import colour_picture, id_picture
 from splatpick.train import snapshots
 from splatpick.train.identities import Identities
@@ -149,3 +151,27 @@ def test_a_step_never_waits_for_the_gpu(photos, rough, grouping, renderer):
                 trainer.step(step, loss)
         finally:
             torch.cuda.set_sync_debug_mode("default")
+
+
+def test_a_step_sends_nothing_to_the_device_and_reads_nothing_back(photos, rough, grouping, only_meta, monkeypatch):
+    """The same without a GPU: the CUDA renderer's own steps, on a device that holds no values."""
+
+    class Hollow(CudaRenderer):
+        device = torch.device("meta")
+
+        def launch(self, kernel, grid, threads, *arguments):
+            assert all(isinstance(each, tuple) or (each.is_meta and each.is_contiguous()) for each in arguments)
+
+        def _hasty_room(self, needed):  # which looks at the device once in many steps
+            return 1000
+
+    monkeypatch.setattr(torch, "Generator", lambda device: SimpleNamespace(manual_seed=lambda seed: None))
+    monkeypatch.setattr(Identities, "_draw", lambda self, end, count: torch.randint(end, (count,), device="meta"))
+    model = Model(Hollow(), rough)
+    trainer = Trainer(model, photos, replace(SETTINGS, densify_every=1000), grouping)
+    for loss in None, Purity(model, grouping, SETTINGS), Identities(model, 3, SETTINGS):
+        with only_meta:
+            trainer.step(0, loss)
+            trainer.step(1, loss)
+    assert model.parameters["sh"].steps == 6
+    assert model.parameters["classifier"].steps == 2
