@@ -90,16 +90,10 @@ class SPLATPICK_OT_set_role(Action):
         _mind_the_chain(self, context)
 
 
-def video_property() -> Any:
+def _video_property() -> Any:
     options: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}
     description = "The video that the scene was built from"
     return StringProperty(name="Video", description=description, subtype="FILE_PATH", options=options)
-
-
-def folder_property() -> Any:
-    options: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}
-    description = "Each text gets a folder of mattes in here"
-    return StringProperty(name="Folder", description=description, subtype="DIR_PATH", options=options)
 
 
 def _path(text: str) -> Path | None:
@@ -114,9 +108,14 @@ class SPLATPICK_OT_mattes(bases.Stepped):
     bl_options = set()
 
     text: settings.text_property()
-    directory: folder_property()
+    directory: StringProperty(
+        name="Folder",
+        description="Each text gets a folder of mattes in here",
+        subtype="DIR_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
     source: bases.choice("For", filming.SOURCES)
-    video: video_property()
+    video: _video_property()
 
     def steps(self, context: Context) -> Steps[Path]:
         if not (folder := _path(self.directory)):
@@ -135,7 +134,7 @@ class SPLATPICK_OT_video_camera(bases.Stepped):
     bl_idname = "splatpick.video_camera"
     bl_label = "Camera from Video"
 
-    video: video_property()
+    video: _video_property()
 
     def steps(self, context: Context) -> Steps[Object]:
         return filming.tracking(context, scenes.resolve(self.video))

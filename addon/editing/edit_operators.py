@@ -246,6 +246,7 @@ class SPLATPICK_OT_export(Action):
         name="Format",
         items=[(".ply", "PLY", "Exact, and read by every program"), (".spz", "SPZ", "Rounded, and far smaller")],
     )
+    agreed: StringProperty(description="The format when the name last fitted it", options={"HIDDEN"})
     selected: BoolProperty(name="Selection Only", description="Rather than all the splats that a render shows")
     axes: bases.choice("Axes", baking.AXES)
     fitted: BoolProperty(
@@ -253,7 +254,7 @@ class SPLATPICK_OT_export(Action):
     )
 
     def invoke(self, context: Context, event: Event) -> Status:
-        self._format = self.format
+        self.agreed = self.format
         self.filepath = self.filepath or f"splats{self.format}"
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -262,11 +263,11 @@ class SPLATPICK_OT_export(Action):
         """Keeps the name and the format in step, whichever was changed."""
         path, before = scenes.resolve(self.filepath), (self.filepath, self.format)
         known = path.suffix.lower() in (".ply", ".spz")
-        if known and self.format == self._format:
+        if known and self.format == self.agreed:
             self.format = path.suffix.lower()
         elif not path.is_dir():
             self.filepath = f"{path.with_suffix('') if known else path}{self.format}"
-        self._format = self.format
+        self.agreed = self.format
         return before != (self.filepath, self.format)
 
     def act(self, context: Context) -> None:

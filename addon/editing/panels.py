@@ -2,21 +2,26 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty
 from bpy.types import Context, PropertyGroup, UILayout
 
 from .. import links, settings, widgets
 from ..core import messages
 from ..panels import Sidebar
-from . import bases, colouring, composite_operators, filming, proxies
+from . import bases, colouring, composite_operators, edit_operators, proxies
 
 
 class Fields(PropertyGroup):
-    cap: BoolProperty(name="Cap Base", description="Also close each object's base, which no photo saw", default=True)
-    role: bases.choice("Role", proxies.ROLES)
-    source: bases.choice("For", filming.SOURCES)
-    directory: composite_operators.folder_property()
-    video: composite_operators.video_property()
+    """The operators' own properties, kept with the scene."""
+
+    __annotations__ = {
+        name: operator.__annotations__[name]
+        for operator, names in (
+            (edit_operators.SPLATPICK_OT_fill, ["cap"]),
+            (composite_operators.SPLATPICK_OT_proxy, ["role", "sheet", "collider"]),
+            (composite_operators.SPLATPICK_OT_mattes, ["source", "directory", "video"]),
+        )
+        for name in names
+    }
 
 
 class WithScene(Sidebar):
@@ -73,10 +78,14 @@ class SPLATPICK_PT_composite(WithScene):
             layout.operator_menu_enum("splatpick.set_role", "role", text=role[0])
         else:
             layout.prop(fields, "role", text="")
+        row = layout.row()
+        row.prop(fields, "collider")
+        row.prop(fields, "sheet")
         row = layout.row(align=True)
         for text, ground in ("Of Object", False), ("Of Ground", True):
             button = row.operator("splatpick.proxy", text=text)
             button.ground, button.role = ground, fields.role
+            button.collider, button.sheet = fields.collider, fields.sheet
         text = settings.of(context.scene).text
         layout.label(text=f"Mattes of “{text}”" if text else "Mattes of the search text", translate=False)
         column = layout.column(align=True)

@@ -67,9 +67,7 @@ def add_points(context: Context, source: Object, piece: Object) -> int:
     """Move the points that are selected in `source` into an extracted object. Returns how many."""
     link_of([source, piece])
     if source == piece or source.get(links.COPY):
-        raise errors.InputError(
-            f"“{source.name}” is a copy, or that object itself: select the points in another."
-        )
+        raise errors.InputError(f"“{source.name}” is a copy, or that object itself: select the points in another.")
     held = _holdings(context, [piece])
     return _take(held, source, _selected(source), piece)
 

@@ -1,6 +1,7 @@
 """The edits that need no engine, on the scene of balls."""
 
 import math
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
@@ -217,6 +218,16 @@ def test_an_export_can_be_in_the_captures_axes_and_leaves_out_what_is_hidden(api
     np.testing.assert_allclose(rows[:, :3], balls.splats.means[balls.object_ids == APPLE], atol=1e-4)
     with pytest.raises(RuntimeError, match="PLY or SPZ"):
         ops.export(filepath=str(tmp_path / "apple.obj"))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "wanted"), [("a.spz", ".ply", "a.spz"), ("a.ply", ".spz", "a.spz"), ("v1.2", ".ply", "v1.2.ply")]
+)
+def test_the_file_browser_keeps_the_name_and_the_format_in_step(addon, tmp_path, name, kind, wanted):
+    fields = SimpleNamespace(filepath=str(tmp_path / name), format=kind, agreed=".ply")
+    check = addon.editing.edit_operators.SPLATPICK_OT_export.check
+    assert check(fields, None) and not check(fields, None)
+    assert (fields.filepath, fields.format) == (str(tmp_path / wanted), wanted[-4:])
 
 
 def test_only_an_export_for_blender_has_the_look(addon, api, balls, tmp_path):
