@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import builds
+import library
 import searches
 import steps
 from inputs import enlarged
@@ -45,6 +46,7 @@ def main() -> None:
             steps.measure(scene)
         if "searches" in options.only:
             searches.start_up(scene, options.text)
+            library.measure(scene, options.text)
             for each in scene, enlarged(scene, Path(scratch) / "5M", 5_000_000, 2000):
                 searches.commands(each, options.text, Path(scratch))
                 searches.server(each, options.text)

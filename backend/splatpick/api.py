@@ -133,6 +133,8 @@ def find(folders: AnyPath | Iterable[AnyPath], *texts: str, report: Reporter | N
 
     A scene that cannot be searched raises InputError. With a `report`, it is a warning there and the search goes on.
     """
+    from threadpoolctl import threadpool_limits
+
     from .search.wording import read_query
 
     for text in texts:
@@ -140,14 +142,16 @@ def find(folders: AnyPath | Iterable[AnyPath], *texts: str, report: Reporter | N
     given = [folders] if isinstance(folders, str | os.PathLike) else folders
     scenes = {scene.resolve(): scene for folder in map(_path, given) for scene in scenes_in(folder) or [folder]}
     rows = []
-    for directory in scenes.values():
-        try:
-            scene = OpenScene(directory, report or silent, views=False)  # one at a time: each holds a dozen files open
-            rows.append([Hit(directory, scene.find(text)) for text in texts])
-        except (InputError, OSError) as error:
-            if not report:
-                raise
-            report(Notice(f"Skipped {directory}: {error}", warning=True))
+    # These products are small. On a busy computer, waiting for BLAS's threads made a search four times as slow.
+    with threadpool_limits(1, "blas"):
+        for directory in scenes.values():  # one at a time, as each holds a dozen files open
+            try:
+                scene = OpenScene(directory, report or silent, views=False)
+                rows.append([Hit(directory, scene.find(text)) for text in texts])
+            except (InputError, OSError) as error:
+                if not report:
+                    raise
+                report(Notice(f"Skipped {directory}: {error}", warning=True))
     return [hit for hits in zip(*rows) for hit in sorted(hits, key=_rank, reverse=True)]
 
 

@@ -47,9 +47,9 @@ def check_arrays(splats: Splats, object_ids: np.ndarray, tree: ObjectTree, bags:
         raise ValueError("its model's name is not one")
     wholes = tree.parents
     for _ in range(DEEPEST):
-        wholes = tree.parents[wholes[wholes != NONE]]
-    if len(wholes):
-        raise ValueError("its objects are nested too deeply")
+        if not len(wholes := tree.parents[wholes[wholes != NONE]]):
+            return
+    raise ValueError("its objects are nested too deeply")
 
 
 def check_views(views: list[View]) -> None:
