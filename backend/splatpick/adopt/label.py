@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from scipy.ndimage import binary_dilation, distance_transform_edt
 from scipy.spatial import KDTree
 from torch import Tensor
 
@@ -19,6 +20,7 @@ from ..core.objects import NONE
 from ..core.splats import Splats
 from ..render.cpu.shares import pixel_shares
 from ..render.interface import Renderer
+from ..render.stills import colour_picture
 from ..train.model import Model, Parameter
 from ..train.photos import Photos
 from ..train.settings import Training
@@ -29,6 +31,7 @@ from ..train.targets import Targets
 ROUNDS, RATE = 4, 0.3  # over the key views, and Adam's rate for the memberships' logits
 PRIOR = 1.5  # logit that the votes start from
 REACH = 4  # typical splats' sizes, within which a splat may join a thing
+RIM = 0.01  # of a picture's width: how far from emptiness a mask may end
 ALONE, IN_SCENE = 0.3, 0.5  # weight of a pixel where a thing is drawn alone, and where it is seen in the scene
 MISSED = 0.7  # of that, outside the masks: SAM leaves out handles and rims more often than it adds to them
 
@@ -55,18 +58,21 @@ def label(
     photos: Photos, splats: Splats, grouping: Grouping, renderer: Renderer, settings: Training, report: Reporter
 ) -> Grouped:
     cameras, ids = photos.cameras, grouping.object_ids.copy()
+    if (ids == NONE).all():
+        return Grouped(splats, ids)
+    grouping = _spread_into_emptiness(grouping, splats, cameras)
+    gaps, things = _nearest(splats.means, ids, grouping.in_thing[ids])
+    misfits, unmasked = _evidence(splats, things, cameras, grouping, report)
+    # Of millions of splats, most are too small or too deep to get a vote.
+    ids = _nearest(splats.means, ids, (ids != NONE) | unmasked)[1]
     inside = grouping.in_thing[ids]
     if not inside.any():
         return Grouped(splats, ids)
-    gaps, things = _nearest(splats.means, ids, inside)
-    near = gaps < REACH * np.median(splats.scales[inside].max(1)) + 2 * splats.scales.max(1)
     others = _nearest(splats.means, ids, ~inside)[1]
-    # What no mask has shown is most often the inside of whatever is nearest.
-    inside |= (ids == NONE) & grouping.in_thing[_nearest(splats.means, ids, ids != NONE)[1]]
-    rows = np.flatnonzero(near | inside)
+    rows = np.flatnonzero(inside | (gaps < REACH * np.median(splats.scales[inside].max(1)) + 2 * splats.scales.max(1)))
 
     members = Members(renderer, splats[rows], things[rows], inside[rows])
-    pulls = renderer.tensor(IN_SCENE * _misfits(splats, things, cameras, grouping, report)[rows])
+    pulls = renderer.tensor(IN_SCENE * misfits[rows])
     silhouettes = Silhouettes(members, grouping, replace(settings, solid_weight=ALONE, spill_weight=ALONE))
     targets, adam = Targets(grouping, cameras, renderer.device), torch.optim.Adam([members["logits"]], RATE, eps=1e-4)
     renderer.start_afresh()
@@ -89,15 +95,33 @@ def _nearest(means: Floats, ids: Ints, among: Bools) -> tuple[Floats, Ints]:
     return gaps, found
 
 
-def _misfits(splats: Splats, things: Ints, cameras: list[Camera], grouping: Grouping, report: Reporter) -> Floats:
-    """In a mean view, the pixels that each splat draws outside all things, less those that it draws of its own."""
+def _spread_into_emptiness(grouping: Grouping, splats: Splats, cameras: list[Camera]) -> Grouping:
+    """A rim against nothing can only belong to what lies within it, wherever SAM ended the mask."""
+    spread = grouping.labels.copy()
+    for labels, camera in zip(spread, (cameras[view] for view in grouping.views)):
+        empty, labels = colour_picture(splats, camera)[..., 3] < 0.5, labels[: camera.height, : camera.width]
+        rim = binary_dilation(empty, iterations=max(1, round(RIM * camera.width)))
+        if rim.any() and not rim.all():
+            within = labels[*distance_transform_edt(rim, return_distances=False, return_indices=True)]
+            np.copyto(labels, within, where=empty | ~grouping.in_thing[labels])
+    return replace(grouping, labels=spread)
+
+
+def _evidence(
+    splats: Splats, things: Ints, cameras: list[Camera], grouping: Grouping, report: Reporter
+) -> tuple[Floats, Bools]:
+    """What each splat draws outside all things, less what it draws of its own, in pixels of a mean view.
+
+    Also whether most of what it draws has no mask at all.
+    """
     lineages = [*grouping.tree.lineages, ()]
     outermost = np.array([next((node for node in each[::-1] if grouping.things[node]), NONE) for each in lineages])
-    misfits = np.zeros(len(splats))
+    misfits, bare = np.zeros((2, len(splats)))
     for key, view in enumerate(tracked(grouping.views, "Labelling splats", report)):
-        labels = outermost[grouping.labels[key, : cameras[view].height : 2, : cameras[view].width : 2]]
+        labels = grouping.labels[key, : cameras[view].height : 2, : cameras[view].width : 2]
         shares = pixel_shares(splats, cameras[view].resized(*labels.shape[::-1])).tocoo()
-        shown, own = labels.ravel()[shares.row], outermost[grouping.stand_ins[key]][things[shares.col]]
-        signs = (own != NONE) * (MISSED * (shown == NONE) - (shown == own))
+        under, own = labels.ravel()[shares.row], outermost[grouping.stand_ins[key]][things[shares.col]]
+        signs = (own != NONE) * (MISSED * (outermost[under] == NONE) - (outermost[under] == own))
         misfits += np.bincount(shares.col, 4 * signs * shares.data, len(splats))
-    return misfits / len(grouping.views)
+        bare += np.bincount(shares.col, np.where(under == NONE, shares.data, -shares.data), len(splats))
+    return misfits / len(grouping.views), bare > 0

@@ -25,7 +25,8 @@ PITCHES = 12, 50  # degrees below the horizon
 REACH = 0.06, 0.9  # least and most share of the scene's worth that a trial is framed for
 ENOUGH = 8  # px of a trial, from which a patch counts as seen
 BLURRED = 5  # px of a trial, beyond which a splat only hides others
-WHOLE = 1 / 3  # share of the cameras that frame all of a thing with no ground
+OPEN = 0.25  # share of the pictures that is empty, from which a scene was cropped to its subject
+WHOLE = 1 / 3  # share of the cameras that frame all of such a scene
 
 
 def choose_cameras(splats: Splats, count: int, side: int, report: Reporter) -> list[Camera]:
@@ -38,18 +39,20 @@ def choose_cameras(splats: Splats, count: int, side: int, report: Reporter) -> l
     centres, drawn = surfaces.points[patches], _thinned(splats)
     owners = KDTree(centres).query(drawn.means)[1]
 
-    trials, sights = [], np.zeros((TRIALS * count, len(centres), SIDES), np.float32)
+    trials, filled, sights = [], [], np.zeros((TRIALS * count, len(centres), SIDES), np.float32)
     for sight in tracked(sights, "Choosing cameras", report):
         trials.append(_trial(surfaces.points, worths, up, around, random))
         pixels = pixel_shares(drawn, trials[-1]).sum(0)
+        filled.append(pixels.sum() / (WIDTH * HEIGHT))
         sharp = np.bincount(owners, np.minimum(pixels, BLURRED), len(centres))
         clarity = sharp.sum() / (pixels.sum() + 1e-9)  # low behind a wall, and from a side that no photo saw
         bearings = np.arctan2(*(around @ (trials[-1].position - centres).T))
         sight[:] = _by_side(bearings) * (clarity**2 * sharp**2 / (sharp**2 + ENOUGH**2))[:, None]
 
-    wholes = _orbit(surfaces.points, up, around, round(WHOLE * count)) if ground is None else []
-    kept = _most_telling(sights.reshape(len(sights), -1), np.repeat(worths[patches], SIDES), count - len(wholes))
-    cameras = [*wholes, *(trials[index] for index in kept)]
+    kept = _most_telling(sights.reshape(len(sights), -1), np.repeat(worths[patches], SIDES), count)
+    cameras = [trials[index] for index in kept]
+    if ground is None or np.mean(np.array(filled)[kept]) < 1 - OPEN:  # what no picture holds whole is no thing
+        cameras = [*_orbit(surfaces.points, up, around, ground is not None, round(WHOLE * count)), *cameras][:count]
     return [camera.resized(side, round(side * HEIGHT / WIDTH)) for camera in cameras]
 
 
@@ -71,10 +74,12 @@ def _trial(points: Floats, worths: Floats, up: Floats, around: Floats, random: n
     return _framing(target, radius, random.uniform(*PITCHES), random.uniform(0, 360), up, around)
 
 
-def _orbit(points: Floats, up: Floats, around: Floats, count: int) -> list[Camera]:
+def _orbit(points: Floats, up: Floats, around: Floats, grounded: bool, count: int) -> list[Camera]:
+    """The corners of a ground may leave the picture, and it has no underside."""
+    margin, pitches = (0.85, (10, 25, 40)) if grounded else (1.25, (-10, 15, 40))
     target = np.quantile(points, [0.02, 0.98], 0).mean(0)
-    radius = 1.25 * np.quantile(np.linalg.norm(points - target, axis=1), 0.98)
-    return [_framing(target, radius, (-10, 15, 40)[i % 3], 360 * i / count, up, around) for i in range(count)]
+    radius = margin * np.quantile(np.linalg.norm(points - target, axis=1), 0.98)
+    return [_framing(target, radius, pitches[i % len(pitches)], 360 * i / count, up, around) for i in range(count)]
 
 
 def _framing(target: Floats, radius: float, pitch: float, bearing: float, up: Floats, around: Floats) -> Camera:

@@ -5,6 +5,7 @@ import struct
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pillow_heif
@@ -37,7 +38,8 @@ _TURNS = {  # by EXIF orientation
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_NAMED_PROFILES = {9: "rec2020", 12: "displayp3"}  # by the number of their primaries, which a HEIC may give instead
+# By the number of their primaries, which a HEIC may give instead of a profile
+_NAMED_PROFILES: dict[int, Literal["rec2020", "displayp3"]] = {9: "rec2020", 12: "displayp3"}
 
 
 def photo_size(path: Path) -> tuple[int, int]:

@@ -44,8 +44,10 @@ class Photos:
         return chosen
 
     def image(self, view: int) -> Image.Image:
-        """In RGB, with any transparent pixels black."""
-        return Image.fromarray(self.ask(view, self.cameras[view], CPU).result()[:3].permute(1, 2, 0).numpy())
+        """In RGB, with any transparent pixels grey, against which both black and white things show."""
+        planes = self.ask(view, self.cameras[view], CPU).result()
+        colours = planes[:3] + (255 - planes[3]) // 2 if len(planes) == 4 else planes
+        return Image.fromarray(colours.permute(1, 2, 0).numpy())
 
     def planes(self, view: int, camera: Camera, device: torch.device) -> Tensor:
         """(3, H, W) from 0 to 1 at the camera's size; with transparency (4, H, W), premultiplied."""
