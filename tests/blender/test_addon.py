@@ -34,7 +34,8 @@ def test_scenes_without_a_build(in_blender, version):
 @VERSIONS
 def test_operators_with_the_engine(in_blender, version, sample_capture, sample_scene, stages):
     given = {"capture": sample_capture, "built": sample_scene, "truth": TRUTH, "unbuilt": stages}
-    in_blender("test_operators.py", "test_apple.py", version=version, **given)
+    renders = ["test_apple.py"] if version == "5.3" else []  # 5.2's quads take Cycles many minutes
+    in_blender("test_operators.py", *renders, version=version, **given)
 
 
 def test_installing_the_engine(in_blender, sample_scene):

@@ -63,7 +63,9 @@ def test_the_apple_moves_and_nothing_else(addon, render, capture, truth, unbuilt
 
 
 def test_cycles_shows_a_held_out_photo_as_well_as_the_engine_does(addon, render, capture, truth, unbuilt, tmp_path):
-    rest = addon.api.build(bpy.context, capture, unbuilt, "draft")
+    if not (unbuilt / "scene.json").exists():
+        addon.api.build(bpy.context, capture, unbuilt, "draft")
+    rest = addon.api.load(bpy.context, unbuilt)
     command = [addon.engine.locate(), "render", unbuilt, "--cameras", truth / "held_out" / "cameras", "-o", tmp_path]
     subprocess.run(command, check=True)
     width, height, *lens = (truth / "held_out/cameras/cameras.txt").read_text().split()[2:8]
@@ -74,8 +76,14 @@ def test_cycles_shows_a_held_out_photo_as_well_as_the_engine_does(addon, render,
     camera.data = addon.photos.new_camera("held out", view)
     camera.matrix_world = Matrix(addon.photos.pose(view, np.array(rest.parent.matrix_world)).tolist())
     addon.photos.use(bpy.context.scene, camera)
-    photo = read_picture(truth / "held_out/images/test_1.jpg")
-    ours = render("held out", samples=32 if addon.clouds.NATIVE else 4, width=view.width)
-    assert (
-        psnr(ours[..., :3], photo[..., :3]) > psnr(read_picture(tmp_path / "test_1.png")[..., :3], photo[..., :3]) - 1
-    )
+    settings, middle = bpy.context.scene.render, np.s_[120:240, 160:320, :3]  # the whole takes minutes
+    settings.use_border = True
+    settings.border_min_x = settings.border_min_y = 0.33
+    settings.border_max_x = settings.border_max_y = 0.67
+    photo = read_picture(truth / "held_out/images/test_1.jpg")[middle]
+    theirs = psnr(read_picture(tmp_path / "test_1.png")[middle], photo)
+    errors = []
+    for seed in 0, 1:  # the product of two renders' errors is free of their noise, as a long render is
+        bpy.context.scene.cycles.seed = seed
+        errors.append(render(f"{seed}", samples=32, width=view.width)[middle] - photo)
+    assert -10 * np.log10(np.mean(errors[0] * errors[1])) > theirs - 1

@@ -106,7 +106,7 @@ def descendants(pid):
 
 def test_no_process_outlives_a_blender_that_is_killed(addon, capture, tmp_path):
     script = f"""
-import addon_utils, bpy, pathlib, sys
+import bpy, addon_utils, pathlib, sys
 addon = addon_utils.enable({addon.__name__!r}, default_set=True)
 job = addon.flows.start_build(pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2]), "draft")
 addon.tasks.Task([addon.tasks.Step("Sleeping", ["sleep", "100"])], {{}})
