@@ -197,3 +197,12 @@ def test_a_read_only_folder(format_1, new, monkeypatch):
         os.seteuid(user)
         format_1.chmod(0o755)
     assert contents(format_1) == before
+
+
+def test_a_disk_that_fills_while_solving(run, sample, format_1, old):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000,) * 2)
+
+    done = run("build", sample / "images", "-o", format_1, status=3, preexec_fn=limit)
+    assert "is full" in done.stderr.splitlines()[-1]
+    assert open_scene(format_1).uuid == old.uuid

@@ -23,6 +23,7 @@ from .solves import Photo, Shot, Solve
 SIDE = 1280  # pixels along the longer edge of the copies that are solved
 FEATURES = 2048
 SEED = 0
+ROOM = 1 << 20  # bytes of the database for each photo, at most
 
 
 def solve(photos: list[Photo], origin: Path, scratch: Path, report: Reporter) -> Solve:
@@ -37,6 +38,7 @@ def solve(photos: list[Photo], origin: Path, scratch: Path, report: Reporter) ->
         raise InputError(
             f"{origin} holds too few readable photos ({len(by_name)}): take 20 or more around the subject."
         )
+    _check_room(database, len(by_name))
     with silenced():
         pycolmap.set_random_seed(SEED)
         _find_features(database, images, list(by_name), report)
@@ -45,6 +47,13 @@ def solve(photos: list[Photo], origin: Path, scratch: Path, report: Reporter) ->
         if cause := diagnosis.fault(reconstruction, database, len(by_name)):
             raise InputError(f"Cannot place the {len(photos)} photos of {origin}, as {cause}.")
     return _solve_of(reconstruction, by_name, len(photos))
+
+
+def _check_room(database: Path, photos: int) -> None:
+    """COLMAP aborts the process when a write fails, so Python meets a full disk or quota first."""
+    with database.open("wb") as file:
+        file.writelines([bytes(ROOM)] * photos)
+    database.unlink()
 
 
 def _solve_of(reconstruction: pycolmap.Reconstruction, photos: dict[str, Photo], offered: int) -> Solve:
