@@ -11,13 +11,14 @@ from splatpick.adopt.renders import survey
 from splatpick.adopt.surfaces import Surfaces
 from splatpick.adopt.viewpoints import choose_cameras
 from splatpick.core.errors import InputError
-from splatpick.core.events import Notice, silent
+from splatpick.core.events import Notice, Progress, silent
 from splatpick.core.export import export
 from splatpick.core.grouping import Grouping
 from splatpick.core.objects import ObjectTree
 from splatpick.core.scene import open_scene
 from splatpick.core.splats import Splats
 from splatpick.formats import read_splats
+from splatpick.pipeline import build
 from splatpick.presets import DRAFT
 from splatpick.render.cpu.renderer import CpuRenderer
 from splatpick.render.stills import colour_picture, coverage, id_picture
@@ -136,10 +137,31 @@ def test_another_scenes_splats_are_refused(photos, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("with_photos", [False, True])
-def test_a_file_becomes_searchable_and_keeps_its_splats(run, built, sample, mask_iou, tmp_path, with_photos):
+def test_splats_with_their_photos_and_what_each_change_redoes(built, sample, tmp_path):
+    file = export(built.splats, tmp_path / "scan.spz")
+    masking = replace(DRAFT.masking, views=4, probes=8, follow_ups=4, side=256)
+    preset = replace(DRAFT, side=200, masking=masking, bagging=replace(DRAFT.bagging, views=3, size=1, crops=4))
+
+    def reused(preset):
+        events = []
+        scene = build(sample, tmp_path / "scene", preset, report=events.append, splats=file)
+        np.testing.assert_equal(vars(scene.splats), vars(read_splats(file)))
+        assert [view.name for view in scene.views] == [view.name for view in built.views] and len(scene.tree)
+        stages = [event.stage for event in events if isinstance(event, Progress)]
+        return [stage.split()[-1] for stage in stages if stage.startswith("Reusing")]
+
+    assert reused(preset) == []
+    file.touch()
+    assert reused(preset) == ["views", "aligned", "masks", "labels", "bags"]
+    assert reused(replace(preset, bagging=replace(preset.bagging, views=2))) == ["views", "aligned", "masks", "labels"]
+    export(built.splats[1:], file)
+    assert reused(preset) == ["views"]
+
+
+@pytest.mark.slow
+def test_a_file_becomes_searchable_and_keeps_its_splats(run, built, mask_iou, tmp_path):
     file = export(built.splats, tmp_path / "my scan.ply")
-    run("build", *([sample, "--splats"] if with_photos else []), file, "-o", tmp_path / "scene", "--preset", "draft")
+    run("build", file, "-o", tmp_path / "scene", "--preset", "draft")
     scene = open_scene(tmp_path / "scene")
     np.testing.assert_equal(vars(scene.splats), vars(read_splats(file)))
     assert mask_iou(scene) > mask_iou(built) - 0.1
