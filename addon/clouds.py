@@ -1,6 +1,7 @@
 """Splats as Blender's native Gaussian-splat point clouds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 import bpy
@@ -43,6 +44,11 @@ def of(target: Object) -> PointCloud:
 
 def create(name: str, source: splats.Splats, object_ids: arrays.Ints, fitted: look.Look | None = None) -> PointCloud:
     cloud = bpy.data.pointclouds.new(name)
+    fill(cloud, source, object_ids, fitted)
+    return cloud
+
+
+def fill(cloud: PointCloud, source: splats.Splats, object_ids: arrays.Ints, fitted: look.Look | None = None) -> None:
     cloud.resize(len(source))
     if NATIVE:
         cloud.type = "GAUSSIAN_SPLAT"
@@ -52,12 +58,15 @@ def create(name: str, source: splats.Splats, object_ids: arrays.Ints, fitted: lo
     store(cloud, source)
     put(cloud, SPLAT_ID, "INT", np.arange(len(source), dtype=np.int32))
     put(cloud, OBJECT_ID, "INT", object_ids)
-    return cloud
 
 
 def store(cloud: PointCloud, source: splats.Splats) -> None:
     """Write splats over a cloud of as many points, and keep its other attributes. The inverse of `to_splats`."""
-    store_drawn(cloud, fitted.applied(source) if (fitted := look_of(cloud)) else source)
+    if fitted := look_of(cloud):  # the higher harmonics follow one by one, which saves a copy of them all
+        store_drawn(cloud, fitted.applied(replace(source, sh=source.sh[:, :1])))
+        _store_bands(cloud, source.sh, fitted.sheen)
+    else:
+        store_drawn(cloud, source)
 
 
 def store_drawn(cloud: PointCloud, source: splats.Splats) -> None:
@@ -66,13 +75,7 @@ def store_drawn(cloud: PointCloud, source: splats.Splats) -> None:
     put(cloud, "scale", "FLOAT_VECTOR", source.scales)
     put(cloud, "rotation", "QUATERNION", source.quats)
     put(cloud, BASE, "FLOAT4", np.column_stack([source.sh[:, 0], source.opacities]))
-    by_band = source.sh[:, 0].flags.c_contiguous
-    bands = _as_items(source.sh if by_band else np.ascontiguousarray(source.sh, np.float32))  # (N, K)
-    band = np.empty(len(source), bands.dtype)
-    for k, name in enumerate(BANDS[: bands.shape[1] - 1], 1):
-        if not by_band:
-            band[:] = bands[:, k]
-        put(cloud, name, "FLOAT_VECTOR", source.sh[:, k] if by_band else band.view(np.float32))
+    _store_bands(cloud, source.sh)
     cloud.update_tag()
 
 
@@ -181,6 +184,17 @@ def look_of(cloud: PointCloud) -> look.Look | None:
     if SHIFTS in attributes and GAINS in attributes:
         return look.Look(read(attributes[SHIFTS]), read(attributes[GAINS]))
     return None
+
+
+def _store_bands(cloud: PointCloud, sh: arrays.Floats, factors: arrays.Floats | None = None) -> None:
+    by_band = sh[:, 0].flags.c_contiguous
+    bands = _as_items(sh if by_band else np.ascontiguousarray(sh, np.float32))  # (N, K)
+    band = np.empty((len(sh), 3), np.float32)
+    for k, name in enumerate(BANDS[: bands.shape[1] - 1], 1):
+        if not by_band:
+            _as_items(band)[:] = bands[:, k]
+        values = sh[:, k] if by_band else band
+        put(cloud, name, "FLOAT_VECTOR", values if factors is None else np.multiply(values, factors, out=band))
 
 
 def _empty(attribute: Attribute) -> np.ndarray:

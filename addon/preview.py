@@ -25,16 +25,14 @@ def show(target: Scene, preview: events.Preview | scene.Sketch) -> bool:
     except (OSError, ValueError, EOFError):  # a later one has replaced it
         return False
     splats = sketch.splats[:: max(1, -(-len(sketch.splats) // MOST))]
-    cloud = clouds.create(NAME, replace(splats, sh=splats.sh[:, :1]), np.zeros(len(splats), np.int32))
     shown = next(iter(objects()), None)
     if appears := shown is None:
-        shown = bpy.data.objects.new(NAME, cloud)
+        shown = bpy.data.objects.new(NAME, bpy.data.pointclouds.new(NAME))
         shown[MARK] = shown.hide_select = shown.hide_render = True
         target.collection.objects.link(shown)
         display.dress(shown, target)
-    else:
-        earlier, shown.data = clouds.of(shown), cloud
-        bpy.data.pointclouds.remove(earlier)
+    # In place, as new data would have Blender work out the whole file's dependencies again.
+    clouds.fill(clouds.of(shown), replace(splats, sh=splats.sh[:, :1]), np.zeros(len(splats), np.int32))
     shown.matrix_world = Matrix(sketch.upright.tolist())
     return appears
 

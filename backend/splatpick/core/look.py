@@ -5,6 +5,7 @@ order in which each ray meets them. None of the changes depends on the axes, so 
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -26,6 +27,11 @@ class Look:
     def __neg__(self) -> Self:
         return type(self)(-self.shifts, -self.gains)
 
+    @cached_property
+    def sheen(self) -> Floats:
+        """(N, 3) the factor on the higher harmonics, thrice, as numpy is slow to stretch over an axis of three."""
+        return np.repeat(np.exp(self.gains[:, 2]), 3).reshape(-1, 3)
+
     def applied(self, splats: Splats) -> Splats:
         copy = replace(splats, scales=splats.scales.copy(), opacities=splats.opacities.copy(), sh=splats.sh.copy("K"))
         self.apply(copy)
@@ -33,8 +39,8 @@ class Look:
 
     def apply(self, splats: Splats) -> None:
         """In place."""
-        odds, size, sheen = np.exp(self.gains).T
-        splats.sh[:, 1:] *= np.repeat(sheen, 3).reshape(-1, 1, 3)  # numpy is slow to stretch over an axis of three
+        odds, size, _ = np.exp(self.gains).T
+        splats.sh[:, 1:] *= self.sheen[:, None]
         splats.sh[:, 0] += self.shifts
         splats.scales[:] *= size[:, None]
         splats.opacities[:] = with_odds(splats.opacities, odds)
