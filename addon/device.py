@@ -35,7 +35,8 @@ def diagnosis() -> Diagnosis | None:
             printed = "\n".join(task.result(tasks.Finished).lines)  # perhaps between a library's warnings
             answer, _ = json.JSONDecoder().raw_decode(printed, f"\n{printed}".index("\n{"))
             device = NAMES.get(answer["device"], answer["device"])
-            return Diagnosis(f"Engine {answer['version']} on the {device}, with {answer['renderer']}", answer["reason"])
+            summary = f"Engine {answer['version']} runs models on the {device}, and splats with {answer['renderer']}."
+            return Diagnosis(summary, answer["reason"])
     except (errors.SplatpickError, ValueError, KeyError) as error:
         return Diagnosis("The engine did not name its device", str(error))
     return None

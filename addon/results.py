@@ -65,8 +65,8 @@ def active(link: Link | None) -> Any:
 
 
 def unfolded(listed: Any) -> list[bool]:
-    """Which rows to show. Parts outnumber objects, so only those of the active row's object are."""
-    family = listed.rows[listed.index].outermost if 0 <= listed.index < len(listed.rows) else None
+    """Which rows to show. Parts outnumber objects, so an object's appear only while one of them is active."""
+    family = next((row.outermost for index, row in enumerate(listed.rows) if index == listed.index and row.depth), None)
     return [not row.depth or row.outermost == family for row in listed.rows]
 
 

@@ -74,7 +74,7 @@ class SPLATPICK_OT_extract_one(Action):
 
 
 class SPLATPICK_OT_browse(Action):
-    """List all the objects of the scene, each whole above its parts"""
+    """List all the objects of the scene"""
 
     bl_idname = "splatpick.browse"
     bl_label = "Browse"

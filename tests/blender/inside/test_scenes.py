@@ -146,9 +146,9 @@ def test_browsing_lists_wholes_above_their_parts_and_keeps_a_new_name(addon, res
     ops.browse()
     assert listed()[0] == [SNOWMAN, HEAD, APPLE, TABLE]
     listing = bpy.context.window_manager.splatpick
-    assert all(addon.results.unfolded(listing))
-    listing.index = 2
     assert addon.results.unfolded(listing) == [True, False, True, True]
+    ops.step(up=False)
+    assert all(addon.results.unfolded(listing))
     listing.rows[2].name = "Granny Smith"
     ops.extract_one(object_id=APPLE)
     assert bpy.context.active_object.name == "Granny Smith"
