@@ -94,7 +94,7 @@ def locate(context: Context, directory: Path) -> None:
 
 def set_scale(context: Context, first: Vector, second: Vector, distance: float) -> float:
     """Scale the current build so that two points of the world come to lie this far apart. Returns the factor."""
-    if (apart := (Vector(first) - Vector(second)).length) < 1e-6 or distance <= 0:
+    if (apart := (Vector(first[:]) - Vector(second[:])).length) < 1e-6 or distance <= 0:
         raise errors.InputError("Pick two different points, and give a distance above zero.")
     context.view_layer.update()
     members = links.members(context.scene, current_link(context).build)
@@ -165,12 +165,16 @@ def extract_objects(
 def selected_pieces(context: Context) -> list[Object]:
     """The selected objects that were extracted."""
     selected = context.view_layer.objects.selected
-    return [each for each in selected if links.EXTRACTED in each and links.of(each) and links.holds_splats(each)]
+    return [each for each in selected if _is_piece(each)]
+
+
+def _is_piece(target: Object) -> bool:
+    return bool(links.has(target, links.EXTRACTED) and links.of(target) and links.holds_splats(target))
 
 
 def put_back(context: Context, piece: Object) -> Object:
     """Return an extracted object's splats to where they were cut from, and return the object that has them now."""
-    if not ((link := links.of(piece)) and links.EXTRACTED in piece and links.holds_splats(piece)):
+    if not (_is_piece(piece) and (link := links.of(piece))):
         raise errors.InputError(f"“{piece.name}” was not extracted from a scene.")
     others = [other for other in links.splat_objects(context.scene, link.build) if other != piece]
     home = returning.put_back(piece, others, link.open())

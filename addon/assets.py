@@ -1,5 +1,7 @@
 """Extracted objects as assets."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 from bpy.types import Object
@@ -17,10 +19,10 @@ def mark_as_asset(piece: Object) -> None:
     if not (path and path.is_file()):
         piece.asset_generate_preview()
         return
-    image = bpy.data.images.load(str(path))
+    image: Any = bpy.data.images.load(str(path))
     pixels = np.empty(image.size[0] * image.size[1] * 4, np.float32)
-    image.pixels.foreach_get(pixels)  # type: ignore[attr-defined]
-    preview = piece.preview_ensure()
+    image.pixels.foreach_get(pixels)
+    preview: Any = piece.preview_ensure()
     preview.image_size = image.size[:]
     preview.image_pixels_float.foreach_set(pixels)
     bpy.data.images.remove(image)

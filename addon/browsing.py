@@ -20,7 +20,7 @@ def browse(context: Context) -> None:
 
 def pick(context: Context, origin: Vector, direction: Vector) -> int | None:
     """Make the object on this ray the sidebar's active row, and return its ID."""
-    hit = picking.pick(context, Vector(origin), Vector(direction))
+    hit = picking.pick(context, Vector(origin[:]), Vector(direction[:]))
     if not hit:
         return None
     link = links.of(hit.target)

@@ -41,7 +41,7 @@ def set_density(scene: Scene, value: float) -> None:
 
 def suit(scene: Scene) -> None:
     """Lower the density if the scene has more splats than a viewport draws smoothly."""
-    count = sum(len(target.data.points) for target in _splat_objects(scene))
+    count = sum(len(clouds.of(target).points) for target in _splat_objects(scene))
     if count * density() > SMOOTH:
         set_density(scene, SMOOTH / count)
 
@@ -70,7 +70,7 @@ def show_colours(context: Context) -> None:
 
 def hide_default_cube(context: Context) -> bool:
     """A new file's cube is larger than a scene's subject, and stands where that does. Returns whether there was one."""
-    cube = context.view_layer.objects.get("Cube")
+    cube: Object = context.view_layer.objects.get("Cube")
     if bpy.data.filepath or not (cube and cube.type == "MESH" and cube.visible_get()):
         return False
     if untouched := len(cube.data.vertices) == 8 and cube.matrix_world.is_identity and not cube.modifiers:
@@ -87,7 +87,7 @@ def _splat_objects(scene: Scene) -> list[Object]:
 
 
 def _share() -> Any:
-    group = bpy.data.node_groups.get((NAME, None))
+    group: NodeTree = bpy.data.node_groups.get((NAME, None))
     return group.nodes[SHARE].outputs[0] if group and SHARE in group.nodes else None
 
 

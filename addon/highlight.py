@@ -25,7 +25,7 @@ _points: dict[tuple[int, int], arrays.Floats] = {}  # by a cloud's session_uid a
 
 def points(context: Context, link: links.Link, object_id: int) -> list[arrays.Floats]:
     """For each visible Blender object that holds some of this object, a sample of those splats' places in the world."""
-    found = []
+    found: list[arrays.Floats] = []
     for target in links.splat_objects(context.scene, link.build):
         if target.visible_get() and target.mode == "OBJECT" and len(own := _sample(target, link, object_id)):
             matrix = np.array(target.matrix_world, np.float32)

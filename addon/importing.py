@@ -32,7 +32,7 @@ def add_surroundings(target: Scene, splats: Object, built: scene.Scene, link: li
     name, collection, to_world = link.directory.stem, splats.users_collection[0], np.array(splats.matrix_world)
     root = _add_object(name, None, to_world, collection, link)
     root[links.GROUND] = np.linalg.inv(built.upright)[:3, 3].tolist()
-    root.empty_display_size = 0.1 / np.linalg.norm(built.upright[:3, 0])
+    root.empty_display_size = 0.1 / float(np.linalg.norm(built.upright[:3, 0]))
     for field in "parent", "parent_type", "parent_bone", "matrix_parent_inverse", "matrix_basis":
         setattr(root, field, getattr(splats, field))
     # As Ctrl+P does, so that a child's Location is in world axes and it stays put if the parent is deleted.

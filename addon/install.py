@@ -44,7 +44,7 @@ class Installing(tasks.Task):
         self._sizes: dict[str, float] = {}
         self._fetched = 0.0
         uv, python = _program(home / "uv", "uv"), (HERE / "python-version.txt").read_text("utf-8").strip()
-        libraries = [uv, "pip", "install", "--python", home / "env", "--color", "never"]
+        libraries: list[str | Path] = [uv, "pip", "install", "--python", home / "env", "--color", "never"]
         # Beside the environment and named without its path, since uv splits this option at spaces.
         libraries += ["--constraints", Path(shutil.copy(HERE / "constraints.txt", home)).name, wheel()]
         if backend and "UV_TORCH_BACKEND" not in environment:

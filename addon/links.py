@@ -103,7 +103,12 @@ def splat_objects(scene: Scene, build: str) -> list[Object]:
 
 def uncut(scene: Scene, build: str) -> Object | None:
     """The object that holds whatever has not been extracted."""
-    return next((target for target in splat_objects(scene, build) if EXTRACTED not in target), None)
+    return next((target for target in splat_objects(scene, build) if not has(target, EXTRACTED)), None)
+
+
+def has(target: Object, mark: str) -> bool:
+    """Whether an object carries this custom property."""
+    return target.get(mark) is not None
 
 
 def holds_splats(target: Object) -> bool:

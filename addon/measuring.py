@@ -8,8 +8,8 @@ from . import links
 
 def rescale(members: list[Object], factor: float) -> Matrix:
     """Scale a build's objects about the point that it stands on, and return that change."""
-    grounds = (member.matrix_world @ Vector(member[links.GROUND]) for member in members if links.GROUND in member)
-    pivot = Matrix.Translation(next(grounds, Vector()))
+    roots = (member for member in members if links.has(member, links.GROUND))
+    pivot = Matrix.Translation(next(((root.matrix_world @ Vector(root[links.GROUND]))[:] for root in roots), (0, 0, 0)))
     change = pivot @ Matrix.Scale(factor, 4) @ pivot.inverted()
     family = set(members)
     for top in members:

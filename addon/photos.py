@@ -38,7 +38,9 @@ def pose(view: cameras.Camera, to_world: arrays.Floats) -> arrays.Floats:
 
 def cameras_of(target: Scene, build: str) -> list[Object]:
     """In the photos' order."""
-    found = (member for member in links.members(target, build) if links.VIEW in member and member.type == "CAMERA")
+    found = (
+        member for member in links.members(target, build) if links.has(member, links.VIEW) and member.type == "CAMERA"
+    )
     return sorted(found, key=lambda camera: camera[links.VIEW])
 
 
@@ -64,7 +66,7 @@ def use(target: Scene, camera: Object) -> None:
 def find_again() -> None:
     """Point the backgrounds at the scene folders, wherever those are now."""
     for camera in bpy.data.objects:
-        if links.VIEW in camera and camera.type == "CAMERA" and (link := links.of(camera)) and link.found:
+        if links.has(camera, links.VIEW) and camera.type == "CAMERA" and (link := links.of(camera)) and link.found:
             path = scene.photo_path(link.folder, camera[links.VIEW])
             for image in filter(None, (background.image for background in camera.data.background_images)):
                 ours = image.is_editable and link.build in image.filepath and image.filepath.endswith(path.name)

@@ -91,7 +91,7 @@ class SPLATPICK_OT_step(Action):
 
     @classmethod
     def description(cls, context: Context, properties: OperatorProperties) -> str:
-        return "Go to the whole that this is part of" if properties.up else "Go to a part of this"  # type: ignore[attr-defined]
+        return "Go to the whole that this is part of" if properties.up else "Go to a part of this"
 
     def act(self, context: Context) -> None:
         if browsing.step(context, self.up) is None:

@@ -33,7 +33,7 @@ class OpenScene:
     def __init__(self, directory: Path, report: Reporter = silent, views: bool = True) -> None:
         self.directory, self._report = directory, report
         self._built = open_scene(directory, views)
-        self.corrections = load_corrections(directory, self._built)
+        self.reread_corrections()
 
     def __repr__(self) -> str:
         return (
@@ -50,6 +50,11 @@ class OpenScene:
         from .search import Index
 
         return Index(self._built, self._report)
+
+    def reread_corrections(self) -> None:
+        """Follow what has been saved since the scene was opened."""
+        self.corrections = load_corrections(self.directory, self._built)
+        vars(self).pop("data", None)
 
     def find(self, text: str) -> Answer:
         """The objects that match, if any, and the nearest of the others."""

@@ -1,10 +1,10 @@
 """What a worker does for each kind of request. Each imports only what it needs, since torch is slow to load."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from . import api
 from .core import edits, records
 from .core.corrections import open_corrected
 from .core.errors import InputError
@@ -47,11 +47,10 @@ def _given[T](request: Edit, kind: type[T]) -> T:
 
 
 def _build(request: Build, report: Reporter) -> Built:
-    from .pipeline import build
-
-    start: dict[str, Any] = {"splats": Path(request.splats)} if request.splats else {}
-    scene = build(Path(request.capture), Path(request.directory), request.preset, request.device, report, **start)
-    return Built(scene.uuid)
+    scene = api.build(
+        request.capture, request.directory, request.preset, device=request.device, splats=request.splats, report=report
+    )
+    return Built(scene.data.uuid)
 
 
 def _fill(request: Fill, report: Reporter) -> None:

@@ -7,13 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from platformdirs import user_log_path
 
+from .api import OpenScene
 from .channel import Channel
 from .core.answers import Answer
-from .core.corrections import load_corrections
 from .core.events import Reporter
 from .core.messages import (
     NO_JOB,
@@ -30,12 +29,8 @@ from .core.messages import (
     Track,
     parse,
 )
-from .core.scene import Scene, open_scene
 from .jobs import check_build
 from .worker import Worker
-
-if TYPE_CHECKING:
-    from .search import Index
 
 LOG_LIFETIME = 7 * 24 * 3600  # seconds
 
@@ -47,7 +42,7 @@ class Server:
         self._client = client
         self._workers: dict[int, Worker] = {}
         self._searches = ThreadPoolExecutor(max_workers=1)
-        self._indexes: dict[str, tuple[Scene, Index]] = {}  # by build
+        self._scenes: dict[str, OpenScene] = {}  # by build
 
     def listen(self) -> None:
         try:
@@ -78,15 +73,13 @@ class Server:
 
     def _find(self, request: Find, report: Reporter) -> Answer:
         directory = Path(request.directory)
-        known = self._indexes.pop(request.build, None)  # and so forgotten if it is gone
+        known = self._scenes.pop(request.build, None)  # and so forgotten if it is gone
         check_build(directory, request.build)
-        if known is None:
-            from .search import Index  # slow, and of no use to a client that only builds
-
-            built = open_scene(directory)
-            known = built, Index(built, report)
-        built, index = self._indexes[request.build] = known
-        return load_corrections(directory, built).amend(index.find(request.text), built)
+        scene = known if known and known.directory == directory else OpenScene(directory, report)
+        scene.reread_corrections()
+        answer = scene.find(request.text)
+        self._scenes[request.build] = scene
+        return answer
 
 
 def serve() -> None:

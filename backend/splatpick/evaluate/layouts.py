@@ -26,7 +26,7 @@ class Label:
 
 def read_lerf(folder: Path) -> list[Label]:
     """A folder of `frame_N.json`. The polygons of one category are joined."""
-    labels = []
+    labels: list[Label] = []
     for path in sorted(folder.glob("[!.]*.json", case_sensitive=False)):
         try:
             data = json.loads(path.read_bytes())

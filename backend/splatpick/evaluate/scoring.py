@@ -99,7 +99,7 @@ def _ovs_scorer(scene: Scene, index: Index, classes: list[str]) -> Scorer:
 def _fitted(plane: Floats, view: View, shape: tuple[int, ...]) -> Floats:
     """In a label's pixels, as a scene may be built from scaled-down photos."""
     image = Image.fromarray(to_photo(plane, view).astype(np.float32))
-    return np.asarray(image.resize(shape[::-1], Image.Resampling.BILINEAR))
+    return np.asarray(image.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
 def _iou(a: Bools, b: Bools) -> float:

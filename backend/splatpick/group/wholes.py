@@ -44,8 +44,8 @@ def _outermost(grouping: Grouping, things: bool) -> Bools:
 def _bonds(grouping: Grouping, pieces: Bools, masks: list[Mask], seen: Floats, tight: bool) -> Floats:
     """(M, M) how often one mask covers both of two pieces."""
     count = len(pieces)
-    owners = [next((node for node in lineage if pieces[node]), count) for lineage in grouping.tree.lineages]
-    owners = np.array([*owners, count])[grouping.object_ids]
+    holders = [next((node for node in lineage if pieces[node]), count) for lineage in grouping.tree.lineages]
+    owners = np.array([*holders, count])[grouping.object_ids]
     areas = np.array([np.bincount(owners, pixels, count + 1)[:count] for pixels in seen])
     visible = areas > np.clip(0.15 * areas.max(0), SMALLEST, 100)
     support = np.zeros((count, count))

@@ -79,7 +79,7 @@ class Chooser:
     def _mixed(self, whole: int, part: int, fit: Fit) -> bool:
         """Whether a thing, outside this part, holds something else: the flowers, if the text says "vase"."""
         traits, others = self.traits, self._beside(part, whole)
-        shares = fit.in_place[others] / max(fit.in_place[[part, whole]].min(), 1)
+        shares = fit.in_place[others] / max(float(fit.in_place[[part, whole]].min()), 1)
         foreign = np.interp(shares, [FOREIGN, BELONGS], [1, 0]) * (fit.scores[others] < fit.scores[part] - OTHER)
         # However small, a neighbour is no part if it has a name of its own, and SAM mostly offers it alone.
         neighbours = (foreign > 0.5) & self.priors.named[others] & (traits.agreement[others] > traits.agreement[whole])

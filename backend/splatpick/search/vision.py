@@ -57,7 +57,7 @@ class VisionTower:
         return _unit(trunk.forward_head(weights[:, None] @ patches))
 
     def _normalised(self, pictures: list[Image.Image]) -> Tensor:
-        pixels = torch.from_numpy(np.stack(pictures)).to(self._device) / 255
+        pixels = torch.from_numpy(np.array(pictures)).to(self._device) / 255
         return ((pixels - self._mean) / self._deviation).to(self._dtype).permute(0, 3, 1, 2)
 
 
