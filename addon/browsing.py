@@ -29,9 +29,7 @@ def pick(context: Context, origin: Vector, direction: Vector) -> int | None:
         return None
     if links.current(context) != link:
         selection.select(context, [hit.target])
-    # Start from the outermost thing: a click on a mug's handle means the mug, but not the table.
-    lineage = built.tree.lineages[hit.object_id]
-    object_id = next((node for node in reversed(lineage) if built.bags.traits.things[node]), hit.object_id)
+    object_id = built.bags.traits.outermost(built.tree.lineages[hit.object_id])
     results.go_to(link, built, object_id, hit.object_id)
     return object_id
 

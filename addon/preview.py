@@ -24,7 +24,9 @@ def show(target: Scene, preview: events.Preview | scene.Sketch) -> bool:
         sketch = preview if isinstance(preview, scene.Sketch) else records.load(Path(preview.folder), scene.Sketch)
     except (OSError, ValueError, EOFError):  # a later one has replaced it
         return False
-    splats = sketch.splats[:: max(1, -(-len(sketch.splats) // MOST))]
+    stride = max(1, -(-len(sketch.splats) // MOST))
+    splats = sketch.splats[::stride]
+    splats = replace(splats, scales=splats.scales * min(stride**0.5, display.MOST_GROWTH), sh=splats.sh[:, :1])
     shown = next(iter(objects()), None)
     if appears := shown is None:
         shown = bpy.data.objects.new(NAME, bpy.data.pointclouds.new(NAME))
@@ -32,7 +34,7 @@ def show(target: Scene, preview: events.Preview | scene.Sketch) -> bool:
         target.collection.objects.link(shown)
         display.dress(shown, target)
     # In place, as new data would have Blender work out the whole file's dependencies again.
-    clouds.fill(clouds.of(shown), replace(splats, sh=splats.sh[:, :1]), np.zeros(len(splats), np.int32))
+    clouds.fill(clouds.of(shown), splats, np.zeros(len(splats), np.int32))
     shown.matrix_world = Matrix(sketch.upright.tolist())
     return appears
 

@@ -31,7 +31,7 @@ class Row(PropertyGroup):
     name: StringProperty(name="Name", description="The name that it gets when extracted", update=_renamed)
     object_id: IntProperty()
     depth: IntProperty()  # how many wholes above it are listed
-    outermost: IntProperty()  # the ID of the last of those, or its own
+    outermost: IntProperty()  # the ID of the object that it is part of, or its own
     score: FloatProperty(default=-1)  # negative outside a search
     matches: BoolProperty(default=True)  # false if it is only the nearest thing
 
@@ -66,8 +66,8 @@ def active(link: Link | None) -> Any:
 
 def unfolded(listed: Any) -> list[bool]:
     """Which rows to show. Parts outnumber objects, so an object's appear only while one of them is active."""
-    family = next((row.outermost for index, row in enumerate(listed.rows) if index == listed.index and row.depth), None)
-    return [not row.depth or row.outermost == family for row in listed.rows]
+    parts = {index: row.outermost for index, row in enumerate(listed.rows) if row.outermost != row.object_id}
+    return [index not in parts or parts[index] == parts.get(listed.index) for index in range(len(listed.rows))]
 
 
 def keep(link: Link, *found: answers.Answer) -> None:
@@ -93,11 +93,12 @@ def browse(link: Link, built: scene.Scene, chosen: int | None = None) -> None:
     ]
     ranks = {node: rank for rank, node in enumerate(order)}
     order.sort(key=lambda node: [ranks.get(whole, -1) for whole in reversed(tree.lineages[node])])
-    listed = _begin(link, f"Objects: {sum(len(tree.lineages[node]) == 1 for node in order)}")
-    for node in order:
-        depth = len(tree.lineages[node]) - 1
-        row = _add(link, node, "Part" if depth else "Object" if traits.things[node] else "Background")
-        row.depth, row.outermost = depth, tree.lineages[node][-1]
+    owners = {node: traits.outermost(tree.lineages[node]) for node in order}
+    listed = _begin(link, f"Objects: {sum(not traits.is_group(node) for node in set(owners.values()))}")
+    for node, owner in owners.items():
+        kind = "Group" if traits.is_group(node) else "Object" if traits.things[node] else "Background"
+        row = _add(link, node, kind if owner == node else "Part")
+        row.depth, row.outermost = len(tree.lineages[node]) - 1, owner
     listed.index = order.index(chosen) if chosen in ranks else 0
 
 
@@ -157,6 +158,6 @@ def _begin(link: Link, title: str) -> Any:
 
 def _add(link: Link, object_id: int, kind: str = "Object") -> Any:
     row = shown().rows.add()
-    row.object_id = object_id
+    row.object_id = row.outermost = object_id
     row.name = name(link, object_id, kind)
     return row

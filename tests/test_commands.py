@@ -101,6 +101,7 @@ def test_a_moved_scene_needs_neither_its_stages_nor_its_capture(run, sample_scen
     assert "banana: object" in run("find", tmp_path / "möved", "banana").stdout
 
 
+@pytest.mark.slow
 def test_a_killed_build_resumes_to_the_same_scene(run, sample_capture, sample_scene, tmp_path):
     shutil.copytree(sample_scene, tmp_path / "scene", ignore=shutil.ignore_patterns("bags-*", "builds", "scene.json"))
     words = ["build", sample_capture, "-o", tmp_path / "scene", "--preset", "draft"]

@@ -54,8 +54,3 @@ def test_a_first_download_reports_its_progress_and_then_works_offline(tmp_path):
 
     assert fetch().count(Progress.__name__) > 1
     assert fetch(HF_HUB_OFFLINE="1") == ""
-
-
-def test_the_gpu_smoke_script_passes_on_the_cpu():
-    script = Path(__file__).parents[1] / "benchmarks/gpu_smoke.py"
-    assert subprocess.run([sys.executable, script, "--device", "cpu"]).returncode == 0

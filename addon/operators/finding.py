@@ -3,7 +3,7 @@
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Object, Operator, OperatorProperties
 
-from .. import api, browsing, results, settings
+from .. import api, browsing, results, selection, settings
 from ..core import answers
 from ..waiting import Action, EngineOperator, Status
 from ..work import Work
@@ -50,7 +50,7 @@ class SPLATPICK_OT_extract(Searching):
     def finish(self, context: Context, job: Work) -> Status:
         pieces, problems = api.extract_answers(context, self._link, self.answers(), self.copy)
         if pieces:
-            _announce(self, pieces)
+            _announce(self, context, pieces)
         for problem in problems:
             self.report({"WARNING"}, problem)
         return {"FINISHED"} if pieces else {"CANCELLED"}
@@ -70,7 +70,7 @@ class SPLATPICK_OT_extract_one(Action):
     def act(self, context: Context) -> None:
         link = api.current_link(context)
         name = self.text.strip() or results.name(link, self.object_id)
-        _announce(self, api.extract_objects(context, link, [self.object_id], name, self.copy))
+        _announce(self, context, api.extract_objects(context, link, [self.object_id], name, self.copy))
 
 
 class SPLATPICK_OT_browse(Action):
@@ -108,8 +108,10 @@ class SPLATPICK_OT_frame(Action):
         browsing.frame(context)
 
 
-def _announce(operator: Operator, pieces: list[Object]) -> None:
+def _announce(operator: Operator, context: Context, pieces: list[Object]) -> None:
     operator.report({"INFO"}, f"Extracted {', '.join(piece.name for piece in pieces)}")
+    if operator.options.is_invoke:
+        selection.reveal(context)
 
 
 CLASSES = (

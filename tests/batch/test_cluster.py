@@ -50,6 +50,7 @@ def started(line):
     return None
 
 
+@pytest.mark.slow
 def test_a_job_resumes_on_the_other_node_with_the_same_result(
     cluster, environment, batch_command, small_capture, tmp_path
 ):

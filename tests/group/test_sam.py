@@ -22,6 +22,7 @@ def test_sam_2_outlines_the_mug(sample_capture, sample_truth):
     assert mug_iou(load_segmenter("facebook/sam2.1-hiera-tiny", 640, CPU, silent), sample_capture, sample_truth) > 0.9
 
 
+@pytest.mark.slow
 def test_sam_1_outlines_it_too_and_loads_from_a_checkpoint(sample_capture, sample_truth, tmp_path):
     torch.save(load_segmenter("facebook/sam-vit-base", 640, CPU, silent).model.state_dict(), tmp_path / "sam.pth")
     assert mug_iou(load_segmenter(str(tmp_path / "sam.pth"), 640, CPU, silent), sample_capture, sample_truth) > 0.9

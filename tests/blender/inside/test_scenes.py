@@ -74,7 +74,8 @@ def test_a_splat_has_the_colour_of_its_harmonics(addon, balls, render, tmp_path,
             around = 1 if order == 0 else 2**0.5 * (turn.real if order > 0 else turn.imag)
             basis.append(norm**0.5 * np.polynomial.Legendre.basis(degree).deriv(m)(z) * around)
     pixel = render("one", samples=4, engine=engine)[44:46, 59:61].mean((0, 1))
-    np.testing.assert_allclose(pixel, [*(0.5 + np.array(basis) @ sh[0]), 1], atol=0.015)
+    assert pixel[3] > 0.9  # 5.3 lets a few samples through
+    np.testing.assert_allclose(pixel[:3] / pixel[3], 0.5 + np.array(basis) @ sh[0], atol=0.015)
 
 
 def test_cameras_come_hidden_with_their_photos(addon, folder, tmp_path):
@@ -167,6 +168,17 @@ def test_a_pick_finds_the_nearest_thing_and_steps_through_its_parts(rest):
     assert pick(BALLS[HEAD][0]) == SNOWMAN
     with pytest.raises(RuntimeError, match="no object along"):
         pick((0, 0, 9))
+
+
+def test_a_group_of_neighbours_hides_none_of_them_from_a_pick_or_the_list(addon, balls, tmp_path):
+    traits = replace(balls.bags.traits, agreement=(np.arange(4) != SNOWMAN).astype(float))
+    addon.core.scene.save_scene(tmp_path / "group", replace(balls, bags=replace(balls.bags, traits=traits)))
+    ops.open(directory=str(tmp_path / "group"))
+    assert pick(BALLS[HEAD][0]) == HEAD
+    listing = bpy.context.window_manager.splatpick
+    assert [row.name for row in listing.rows[:2]] == [f"Group {SNOWMAN}", f"Object {HEAD}"]
+    listing.index = 2
+    assert all(addon.results.unfolded(listing))
 
 
 def test_the_highlight_and_the_frame_follow_an_object_and_copy_nothing(addon, rest, tmp_path):
