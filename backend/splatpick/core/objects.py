@@ -72,7 +72,7 @@ class Traits:
         """Whether it only joins things that SAM sometimes outlined together, which may be mere neighbours."""
         return bool(self.things[node] and self.agreement[node] == 0)
 
-    def outermost(self, lineage: list[int]) -> int:
+    def outermost(self, lineage: tuple[int, ...]) -> int:
         """What the first of a lineage belongs to: a handle to its mug, but a mug to no table and no group."""
         kin = (node for node in reversed(lineage) if self.things[node] == self.things[lineage[0]])
         return next((node for node in kin if not self.is_group(node)), lineage[0])
