@@ -13,7 +13,9 @@ from torch.nn.functional import adaptive_avg_pool2d, normalize
 from ..core.arrays import Floats
 from ..core.events import Reporter
 from ..models import model_folder
-from ..precision import model_dtype
+from ..precision import model_dtype, prefers_int8
+from .int8 import quantise
+from .settings import is_calibrated
 from .text import CONFIG, WEIGHTS
 
 
@@ -30,6 +32,8 @@ class VisionTower:
             self._tower.load_state_dict({name: file.get_tensor(f"visual.{name}") for name in self._tower.state_dict()})
         self._device, self._dtype = device, model_dtype(device)
         self._tower.to(device, self._dtype).eval()
+        if prefers_int8(device) and is_calibrated(model, False):  # the one model whose rounding errors were measured
+            quantise(self._tower.trunk.blocks)
         self.side: int = shape["vision_cfg"]["image_size"]
         self.dimensions: int = shape["embed_dim"]
         self.batch = 64 if device.type == "cuda" else 4
