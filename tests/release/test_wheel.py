@@ -24,10 +24,12 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-@pytest.fixture(scope="module")
-def outside(tmp_path_factory):
-    """Both demos run here, so that the second finds the first one's stages and need not train."""
-    return tmp_path_factory.mktemp("outside")
+@pytest.fixture
+def outside(sample_scene, tmp_path_factory):
+    """With the demo's stages, to save training. The zip's test trains with this wheel from nothing."""
+    folder = tmp_path_factory.mktemp("outside")
+    shutil.copytree(sample_scene, folder / "splatpick-demo/scene", ignore=shutil.ignore_patterns("builds"))
+    return folder
 
 
 def test_the_wheel_holds_the_whole_package_and_no_caches(wheel):
@@ -46,10 +48,6 @@ def test_it_installs_and_runs_the_demo_outside_the_checkout(source, wheel, outsi
     uv("venv", "--python", sys.executable, tmp_path)
     uv("pip", "install", "--python", tmp_path, wheel if source == "wheel" else f"git+{ROOT.as_uri()}")
     program = shutil.which("splatpick", path=os.pathsep.join(str(tmp_path / each) for each in ("bin", "Scripts")))
-    for file in tmp_path.glob("**/site-packages/splatpick/sample/**/*"):
-        os.utime(file, (1e9, 1e9))  # a capture is known by its files' sizes and times
-    shutil.rmtree("splatpick-demo/scene/builds", ignore_errors=True)
-    Path("splatpick-demo/found.png").unlink(missing_ok=True)
 
     done = subprocess.run([program, "demo"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
