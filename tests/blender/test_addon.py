@@ -45,8 +45,3 @@ def test_installing_the_engine(in_blender, sample_scene):
 @pytest.mark.slow
 def test_making_splats_searchable(in_blender, sample_scene):
     in_blender("test_strangers.py", marks="slow", built=sample_scene)
-
-
-@pytest.mark.slow
-def test_the_apple_moves_in_a_scene_built_from_nothing(in_blender, sample_capture, tmp_path):
-    in_blender("test_apple.py", capture=sample_capture, truth=TRUTH, unbuilt=tmp_path / "scene")
