@@ -37,10 +37,12 @@ def process(*words: object) -> tuple[float, float]:
 def sam_unit() -> float:
     """One float32 pass of SAM 2.1-tiny's image encoder at 1024 px."""
     import torch
+    from splatpick.core.events import silent
+    from splatpick.models import model_folder
     from transformers import Sam2Model
 
     model, pixels = (
-        Sam2Model.from_pretrained("facebook/sam2.1-hiera-tiny").float().eval(),
+        Sam2Model.from_pretrained(model_folder("facebook/sam2.1-hiera-tiny", silent)).float().eval(),
         torch.randn(1, 3, 1024, 1024),
     )
     with torch.inference_mode():

@@ -4,8 +4,7 @@ import io
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import logging, snapshot_download
-from huggingface_hub.constants import HF_HUB_CACHE
+from huggingface_hub import constants, logging, snapshot_download
 from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError, RepositoryNotFoundError
 from safetensors import SafetensorError, safe_open
 
@@ -13,6 +12,7 @@ from .core.errors import InputError, SplatpickError
 from .core.events import Progress, Reporter
 
 FILES = ["*.json", "*.txt", "*.safetensors"]  # never pickles
+LONGEST_WAIT = 86_400  # seconds. People set far more to mean "for ever", which overflows when httpcore2 connects.
 OURS = ("timm/ViT-B-16-SigLIP2", "facebook/sam2.1-hiera-tiny", "facebook/sam-vit-base")
 
 
@@ -51,6 +51,7 @@ def _download(name: str, report: Reporter, again: bool) -> Path:
 
     stage = f"Downloading {name}"
     logging.set_verbosity_error()  # or each retry prints two lines
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
 
     class Bar(tqdm):
         """The hub draws several bars. The one that counts the bytes written becomes events."""
@@ -71,8 +72,8 @@ def _download(name: str, report: Reporter, again: bool) -> Path:
     except (OSError, HTTPError, ValueError, RuntimeError) as error:  # the last two from a forced download, and from Xet
         reason = str(error).partition("\n")[0]
         raise SplatpickError(
-            f"Could not download the model {name}: its first use needs a network, and room in {HF_HUB_CACHE}. "
-            f"Try again to go on. ({reason})"
+            f"Could not download the model {name}: its first use needs a network, and room in "
+            f"{constants.HF_HUB_CACHE}. Try again to go on. ({reason})"
         ) from error
     report(Progress(stage, 1, 1))
     return folder
