@@ -55,7 +55,8 @@ def hub():
 def environment(hub, tmp_path):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
     address = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "no_proxy": "*", "NO_PROXY": "*"}
-    return kept | address | {"HF_HOME": str(tmp_path / "cache"), "HF_HUB_DISABLE_TELEMETRY": "1"}
+    patience = {"HF_HUB_ETAG_TIMEOUT": "1000000000"}  # longer than the system can wait
+    return kept | address | patience | {"HF_HOME": str(tmp_path / "cache"), "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 @pytest.fixture
