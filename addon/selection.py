@@ -1,5 +1,7 @@
 """Selects objects as a click would."""
 
+from typing import Any
+
 import bpy
 from bpy.types import Context, Object
 
@@ -23,11 +25,11 @@ def reveal(context: Context) -> None:
     window = context.window
 
     def scroll() -> None:
-        areas = window.screen.areas if window in list(bpy.context.window_manager.windows) else []
+        areas: Any = window.screen.areas if window in list(bpy.context.window_manager.windows) else []
         for area in (area for area in areas if area.type == "OUTLINER"):
             [region] = (region for region in area.regions if region.type == "WINDOW")
             with bpy.context.temp_override(window=window, area=area, region=region):
-                if bpy.ops.outliner.show_active.poll():  # type: ignore[attr-defined]
+                if bpy.ops.outliner.show_active.poll():  # type: ignore[call-arg]
                     bpy.ops.outliner.show_active()
 
     bpy.app.timers.register(scroll, first_interval=0.1)  # an outliner learns of new objects when it is drawn
