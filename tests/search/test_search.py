@@ -50,6 +50,14 @@ def test_parts_and_wholes(scores, plural, expected):
     assert sorted(chooser.choose(Fit(read_query("shoes" if plural else "vase"), scores, scores - 4))) == expected
 
 
+@pytest.mark.parametrize(("things", "expected"), [(False, [0, 1]), (True, [0])])
+def test_a_backgrounds_sectors_all_match_if_they_look_alike(things, expected):
+    looks = np.float32([[1, 0], [0.97, 0.24], [0.8, 0.6]]) @ np.eye(2, 768, dtype=np.float32)
+    traits, scores = Traits(np.ones(3), np.full(3, things), np.full(3, 0.1)), np.array([14, 10.5, 10.5])
+    chooser = Chooser(ObjectTree(np.full(3, -1)), Bags("", looks, np.arange(4), traits, False))
+    assert list(chooser.choose(Fit(read_query("ground"), scores, scores - 4))) == expected
+
+
 def mug_and_other(other_in_place, other_area, other_looks):
     """What "mug" gives of a whole that SAM never offered (0), which holds its twin, a mug (2) and something else."""
     traits = Traits(np.array([0, 0, 1, 0.9]), np.ones(4, bool), np.array([1, 1, 1 - other_area, other_area]) / 10)
