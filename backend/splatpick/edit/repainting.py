@@ -24,6 +24,7 @@ from .inpainting import blended, calmed, copy_patches, slopes, smoothed
 SIDE = 256  # px of the views that tell what is in the way
 SHEEN = 5.0  # texels over which the look from one side may differ from the mean look
 SHADED, DARK = 1.05, 1.5  # the gains from which a texel is in shadow, and too deep in it to show its texture
+HUE_RIDGE = 3e-5  # the variance in hue below which a surface counts as one material
 OFFSET = 0.03  # keeps logarithms of dark colours calm
 
 
@@ -126,7 +127,15 @@ def repaint(texture: Floats, seen: Bools, present: Bools, before: Floats, after:
 
 def looks(sightings: Sightings, texture: Floats, repainted: Floats, usable: Bools) -> Floats:
     """(V, H, W, 3) the repainted texture with the sheen that each photo shows round the object."""
-    return repainted + _sheen(sightings, texture, usable, SHEEN)
+    # Materials differ in gloss, so the part of the sheen that goes with the hue is carried across by the hue.
+    hues = gaussian_filter(repainted - repainted.mean(2, keepdims=True), (1, 1, 0))
+    terms = np.dstack([hues, np.ones(usable.shape)]).reshape(-1, 4)
+    by_hue = np.empty_like(sightings.colours)
+    for view, weights in enumerate(_untouched(sightings, usable).reshape(len(by_hue), -1, 1)):
+        ridge = (1 + weights.sum()) * np.diag([*[HUE_RIDGE] * 3, 1e-6])
+        sheen = (sightings.colours[view] - texture).reshape(-1, 3)
+        by_hue[view] = hues @ np.linalg.solve(terms.T @ (weights * terms) + ridge, terms.T @ (weights * sheen))[:3]
+    return repainted + by_hue + _sheen(sightings, texture + by_hue, usable, SHEEN)
 
 
 def change(sightings: Sightings, errors: Floats) -> Floats:
@@ -159,6 +168,11 @@ def as_seen(points: Floats, eyes: Floats, sh: Floats) -> Floats:
     return 0.5 + (harmonics((points[:, None] - eyes).astype(np.float32), sh.shape[1]) @ sh).transpose(1, 0, 2)
 
 
+def _untouched(sightings: Sightings, usable: Bools) -> Floats:
+    """(V, H, W) how far each photo shows the surface as it would be without the object."""
+    return (sightings.clear > 0) * usable * (1.001 - sightings.mirrored)
+
+
 def _sheen(sightings: Sightings, texture: Floats, usable: Bools, sigma: float) -> Floats:
-    weights = (sightings.clear > 0) * usable * (1.001 - sightings.mirrored)
+    weights = _untouched(sightings, usable)
     return np.array([smoothed(each, weight, sigma) for each, weight in zip(sightings.colours - texture, weights)])

@@ -105,10 +105,13 @@ def _owners(scene: Scene, ids: Ints, shown: Floats, heights: Floats, thickness: 
     """The objects that the surface is made of, the largest first."""
     parts = np.abs(heights) < thickness, heights > -0.4 * thickness, 1
     lying, level, total = (np.bincount(ids - NONE, shown * part, len(scene.tree) + 1) for part in parts)
-    things = np.append(False, scene.bags.traits.things)
-    owning = (lying > 0.15 * lying.sum()) | (~things & (lying > 0.5 * total))
+    things, largest = scene.bags.traits.things, int(lying.argmax()) + NONE
+    # An inlay is part of its table, however small.
+    wholes = [] if largest == NONE else [node for node in scene.tree.lineages[largest] if things[node]]
+    joining = np.append(True, ~things | scene.tree.members(wholes)[:-1])
+    owning = (lying > 0.15 * lying.sum()) | (joining & (lying > 0.5 * total))
     owning &= level > 0.1 * total  # the step below is another surface
-    return [int(i) + NONE for i in np.argsort(-lying) if owning[i]] or [int(lying.argmax()) + NONE]
+    return [int(i) + NONE for i in np.argsort(-lying) if owning[i]] or [largest]
 
 
 def _remains(splats: Splats, ids: Ints, own: Bools, near: Bools, body: Splats, cameras: list[Camera]) -> Bools:
