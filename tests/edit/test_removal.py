@@ -7,10 +7,12 @@ from scipy.ndimage import gaussian_filter
 from splatpick.core.cameras import Camera
 from splatpick.core.errors import InputError
 from splatpick.core.events import silent
+from splatpick.core.objects import ObjectTree
 from splatpick.core.stacking import joined
 from splatpick.edit import inpainting
 from splatpick.edit.drawing import median_depth
 from splatpick.edit.removal import mend_all, remove
+from splatpick.edit.sites import survey
 from splatpick.edit.support import find_support
 from splatpick.render.stills import colour_picture
 
@@ -55,6 +57,22 @@ def test_the_patch_lies_on_the_table_and_the_neighbours_stay(scene, node, mend):
     for name in "blue mug", "red teapot", "banana":
         theirs = scene.tree.select([node(name)], scene.object_ids)
         assert theirs[np.union1d(mend.cleared, mend.strays)].sum() < 0.01 * theirs.sum()
+
+
+def test_an_inlay_is_part_of_its_tables_surface(scene, apple, mend):
+    table = mend.support
+    inlay = len(scene.tree) - 1  # some small part lends its ID
+    ring = (scene.object_ids == table) & (np.linalg.norm(scene.splats.means, axis=1) < 0.045)
+    things, parents = scene.bags.traits.things.copy(), scene.tree.parents.copy()
+    things[[table, inlay]], parents[inlay] = True, table
+    inlaid = replace(
+        scene,
+        object_ids=np.where(ring, inlay, np.where(scene.object_ids == inlay, -1, scene.object_ids)),
+        tree=ObjectTree(parents),
+        bags=replace(scene.bags, traits=replace(scene.bags.traits, things=things)),
+    )
+    site = survey(inlaid, np.flatnonzero(apple), apple)
+    assert ring[site.skin].sum() > 0.5 * ring.sum() > 10
 
 
 def test_the_cap_closes_the_base_and_is_hidden_from_above(scene, apple, mend):
