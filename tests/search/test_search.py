@@ -76,6 +76,14 @@ def test_a_handle_stays_with_its_mug_but_a_neighbour_does_not():
     assert mug_and_other(3, 0.3, nameless) == mug_and_other(3, 0.1, named) == [2]
 
 
+@pytest.mark.parametrize(("text", "expected"), [("box of tea", [0]), ("label", [1])])
+def test_a_compound_text_takes_the_surer_whole_though_its_other_sides_are_plain(text, expected):
+    traits = Traits(np.array([0.9, 0.6, 0.6]), np.ones(3, bool), np.array([0.1, 0.04, 0.06]))
+    bags = Bags("", np.eye(3, 768, dtype=np.float32), np.arange(4), traits, False)
+    fit = Fit(read_query(text), np.array([12.8, 13, 5]), np.array([9, 10, 2]))
+    assert list(Chooser(ObjectTree(np.array([-1, 0, 0])), bags).choose(fit)) == expected
+
+
 def test_a_scene_without_embeddings_in_place_still_opens_and_searches(index, sample_scene, tmp_path):
     scene = open_scene(sample_scene)
     save_scene(tmp_path, replace(scene, bags=replace(scene.bags, in_place=None)))

@@ -61,7 +61,9 @@ class Chooser:
             else:
                 slack = max(0, TIE + self.priors.doubts[node] - self.priors.doubts[whole])
             meant = fit.query.compound and scores[whole] > scores[widest] + TIE
-            if meant or (scores[whole] >= scores[node] - slack and not self._mixed(whole, widest, fit)):
+            # "Bag of rice" names a mixture, so the bag's plain sides are no reason to stop at its label.
+            joined = fit.query.compound and traits.agreement[whole] > traits.agreement[widest]
+            if meant or (scores[whole] >= scores[node] - slack and (joined or not self._mixed(whole, widest, fit))):
                 widest = whole
         return widest
 
