@@ -19,12 +19,13 @@ def with_objects(scene: Scene, count: int) -> Scene:
     """With further objects, whose bags are random, up to this many."""
     bags, added = scene.bags, count - len(scene.tree)
     extra = np.random.default_rng(0).standard_normal((added * BAG, bags.embeddings.shape[1]), np.float32)
+    extra /= np.linalg.norm(extra, axis=1, keepdims=True)
     bags = replace(
         bags,
-        embeddings=np.concatenate([bags.embeddings, extra / np.linalg.norm(extra, axis=1, keepdims=True)]),
+        embeddings=np.concatenate([bags.embeddings, extra]),
         offsets=np.concatenate([bags.offsets, bags.offsets[-1] + BAG * np.arange(1, added + 1)]),
         traits=Traits(*(np.pad(trait, (0, added), "edge") for trait in vars(bags.traits).values())),
-        in_place=None,
+        in_place=np.concatenate([bags.in_place, extra[::BAG]]),
     )
     return replace(scene, bags=bags, tree=ObjectTree(np.pad(scene.tree.parents, (0, added), constant_values=NONE)))
 

@@ -64,7 +64,7 @@ def measure(directory: Path) -> None:
 
 def _efficiency(bins: Bins, count: int) -> None:
     sums = np.ones(get_num_threads(), np.float32)
-    limit = len(sums) * 8 * WIDTH * ROUNDS / median_seconds(lambda: _multiply_adds(sums))
+    limit = len(sums) * 7 * WIDTH * ROUNDS / median_seconds(lambda: _multiply_adds(sums))
     channels = np.random.default_rng(0).random((len(bins.splats), 3), np.float32)
     picture, pairs = blend.blend(bins, channels), WIDTH * _tiles_blended(bins)
     show("the arithmetic limit: multiply-adds in registers", f"{limit / 1e9:.0f} G operations/s")
@@ -83,14 +83,14 @@ def _efficiency(bins: Bins, count: int) -> None:
 
 @njit(parallel=True)
 def _multiply_adds(sums: np.ndarray) -> None:
-    """Eight independent chains keep both multipliers of a core busy."""
+    """Seven independent chains keep a core's multipliers busy, and still fit the registers of AVX2."""
     for thread in prange(len(sums)):
         x = fill(sums[thread] * 1e-3)
-        a, b, c, d, e, f, g, h = x + 1, x + 2, x + 3, x + 4, x + 5, x + 6, x + 7, x + 8
+        a, b, c, d, e, f, g = x + 1, x + 2, x + 3, x + 4, x + 5, x + 6, x + 7
         for _ in range(ROUNDS):
             a, b, c, d = a * x + x, b * x + x, c * x + x, d * x + x
-            e, f, g, h = e * x + x, f * x + x, g * x + x, h * x + x
-        sums[thread] = 1 + total(a + b + c + d + e + f + g + h)
+            e, f, g = e * x + x, f * x + x, g * x + x
+        sums[thread] = 1 + total(a + b + c + d + e + f + g)
 
 
 @njit
