@@ -17,7 +17,7 @@ from ..core.events import Reporter
 from ..models import model_folder
 from ..precision import model_dtype
 
-INSIDE, TOP_LEFT, BOTTOM_RIGHT, UNUSED = 1, 2, 3, -1  # the kinds of a prompt's points
+INSIDE, TOP_LEFT, BOTTOM_RIGHT = 1, 2, 3  # the kinds of a prompt's points
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 NATIVE = 1024  # px; the size that both versions were trained at, and that their prompts are measured in
 
