@@ -15,6 +15,7 @@ from .core.cameras import View
 from .core.corrections import load_corrections
 from .core.errors import InputError, NoMatchError
 from .core.events import Notice, Reporter, silent
+from .core.parallel import in_parallel
 from .core.scene import MANIFEST, Scene, is_scene_folder, open_scene
 from .core.splats import Splats
 
@@ -146,17 +147,23 @@ def find(folders: AnyPath | Iterable[AnyPath], *texts: str, report: Reporter | N
         read_query(text)  # an empty text is no scene's fault
     given = [folders] if isinstance(folders, str | os.PathLike) else folders
     scenes = {scene.resolve(): scene for folder in map(_path, given) for scene in scenes_in(folder) or [folder]}
-    rows = []
-    # These products are small. On a busy computer, waiting for BLAS's threads made a search four times as slow.
-    with threadpool_limits(1, "blas"):
-        for directory in scenes.values():  # one at a time, as each holds a dozen files open
-            try:
-                scene = OpenScene(directory, report or silent, views=False)
-                rows.append([Hit(directory, scene.find(text)) for text in texts])
-            except (InputError, OSError) as error:
-                if not report:
-                    raise
-                report(Notice(f"Skipped {directory}: {error}", warning=True))
+
+    def search(directory: Path) -> list[Hit] | Notice:
+        try:
+            scene = OpenScene(directory, report or silent, views=False)
+            return [Hit(directory, scene.find(text)) for text in texts]
+        except (InputError, OSError) as error:
+            if not report:
+                raise
+            return Notice(f"Skipped {directory}: {error}", warning=True)
+
+    directories = list(scenes.values())
+    results = [search(directory) for directory in directories[:1]]  # which encodes the texts for the others
+    with threadpool_limits(1, "blas"):  # these products are too small to share between threads
+        results += in_parallel(search, directories[1:])
+    rows = [result for result in results if not isinstance(result, Notice)]
+    for notice in (result for result in results if isinstance(result, Notice)):
+        (report or silent)(notice)
     return [hit for hits in zip(*rows) for hit in sorted(hits, key=_rank, reverse=True)]
 
 
