@@ -37,7 +37,8 @@ def steps(addon: ModuleType) -> Iterator[str]:
 
     [mug] = api.extract(context, "blue mug")
     edit.fill(context, [mug])
-    mug.location -= 1.3 * size * context.scene.camera.matrix_world.col[0].xyz  # to the camera's left
+    right = context.scene.camera.matrix_world.col[0].xyz
+    mug.location += size * (0.9 * Vector((0, 0, 1)).cross(right) - 1.3 * right)  # back, and to the camera's left
     edit.recolour(mug, hue=math.radians(70), exposure=0.3)
     yield "moved"
 
