@@ -28,8 +28,8 @@ def parse() -> argparse.Namespace:
     parser.add_argument("cameras", type=Path, help="a COLMAP model of the held-out photos, with pinhole cameras")
     parser.add_argument("photos", type=Path, help="their folder")
     parser.add_argument("text", help="what to extract before the first view is rendered again")
-    parser.add_argument("--views", type=int, default=3)
-    parser.add_argument("--samples", type=int, default=128)
+    parser.add_argument("--views", type=int, default=6)
+    parser.add_argument("--samples", type=int, default=16)
     parser.add_argument("--engine", default="CYCLES", choices=["CYCLES", "BLENDER_EEVEE"])
     parser.add_argument("--unfitted", action="store_true", help="leave out the fit to Blender's renderers")
     parser.add_argument("--pictures", type=Path, help="keep the renders here")
@@ -60,7 +60,8 @@ def measure(arguments: argparse.Namespace, folder: Path, addon: Any) -> dict[str
     scene.render.engine, scene.cycles.use_denoising, scene.cycles.use_adaptive_sampling = arguments.engine, False, False
     scene.cycles.samples = scene.eevee.taa_render_samples = arguments.samples
 
-    def render(image: pycolmap.Image, name: str) -> np.ndarray:
+    def render(image: pycolmap.Image, name: str, seed: int = 0) -> np.ndarray:
+        scene.cycles.seed = seed
         lens, pose = image.camera, tuple(image.cam_from_world().matrix().ravel().tolist())
         (fx, _, cx), (_, fy, cy), _ = lens.calibration_matrix().tolist()
         view = addon.core.cameras.Camera(lens.width, lens.height, fx, fy, cx, cy, pose)
@@ -76,11 +77,15 @@ def measure(arguments: argparse.Namespace, folder: Path, addon: Any) -> dict[str
     photos = [read(arguments.photos / image.name) for image in images]
     theirs = [read((folder / "engine" / image.name).with_suffix(".png")) for image in images]
     ours = [render(image, Path(image.name).stem) for image in images]
+    # Two renders' noises are independent, so the product of their errors is that of a render with endless samples.
+    again = [render(image, f"{Path(image.name).stem} again", seed=1) for image in images]
+    errors = [np.mean((first - photo) * (second - photo)) for first, second, photo in zip(ours, again, photos)]
     pieces = addon.api.extract(bpy.context, arguments.text)
     figures = {
         "open_seconds": opening,
         "engine_psnr": np.mean([*map(psnr, theirs, photos)]),
         "blender_psnr": np.mean([*map(psnr, ours, photos)]),
+        "noiseless_psnr": np.mean(-10 * np.log10(errors)),
         "extracted_objects": len(pieces),
         "after_extracting_psnr": psnr(render(images[0], "extracted"), ours[0]),
     }
