@@ -18,7 +18,7 @@ from ..render.cpu.harmonics import shade
 from .rays import cast, trace
 
 STAGE = "Fitting Blender's look"
-STEPS = 400
+STEPS = 800
 RAYS = 6_000, 60_000  # the fewest and the most in a step
 SPLATS_PER_RAY = 8
 RATES = np.array([0.04, 0.04, 0.04, 0.12, 0.025, 0.04], np.float32)  # of the shifts, then the gains
