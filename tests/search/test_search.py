@@ -50,10 +50,12 @@ def test_parts_and_wholes(scores, plural, expected):
     assert sorted(chooser.choose(Fit(read_query("shoes" if plural else "vase"), scores, scores - 4))) == expected
 
 
-@pytest.mark.parametrize(("things", "expected"), [(False, [0, 1]), (True, [0])])
-def test_a_backgrounds_sectors_all_match_if_they_look_alike(things, expected):
+@pytest.mark.parametrize(
+    ("things", "score", "expected"), [(False, 10.5, [0, 1]), (True, 10.5, [0]), (True, 12, [0, 1])]
+)
+def test_a_backgrounds_sectors_and_a_things_clear_twin_match_if_they_look_alike(things, score, expected):
     looks = np.float32([[1, 0], [0.97, 0.24], [0.8, 0.6]]) @ np.eye(2, 768, dtype=np.float32)
-    traits, scores = Traits(np.ones(3), np.full(3, things), np.full(3, 0.1)), np.array([14, 10.5, 10.5])
+    traits, scores = Traits(np.ones(3), np.full(3, things), np.full(3, 0.1)), np.array([14, score, score])
     chooser = Chooser(ObjectTree(np.full(3, -1)), Bags("", looks, np.arange(4), traits, False))
     assert list(chooser.choose(Fit(read_query("ground"), scores, scores - 4))) == expected
 

@@ -14,7 +14,7 @@ TIE = 0.4  # scores this close are alike
 OTHER = 2.0  # and a score this much lower means another kind of thing
 BELONGS, FOREIGN = 0.8, 0.5  # a part's score in place, as a share of the match's, above and below which it is clear
 MIXED = 0.2  # share of a whole that may be foreign to the text
-SAME_STUFF = 0.95  # cosine from which two backgrounds are of one material
+SAME_STUFF = 0.95  # cosine from which two objects are of one material
 CONSIDERED = 200
 
 
@@ -45,9 +45,10 @@ class Chooser:
             likeness, best = self.priors.likeness(node, candidates[0]), strengths[candidates[0]]
             allowed = max(TIE, 0.5 + 10 * (likeness - 0.8))
             allowed = min(allowed + 1 if plural else 0.6 * allowed, TIE + (best - PRESENT) / 2)
-            # Ground that bushes and rocks divide is still one ground, however much clearer its nearest sector is.
-            sector = likeness > SAME_STUFF and not self.traits.things[[node, candidates[0]]].any()
-            if sector or best - strengths[node] <= allowed:
+            # More of the same counts however much clearer the best is: a ground's far sector, or a plain twin.
+            things = self.traits.things[[node, candidates[0]]].any()
+            same = likeness > SAME_STUFF and (not things or strengths[node] > PRESENT + OTHER)
+            if same or best - strengths[node] <= allowed:
                 for match in self._narrowed(self._widened(node, fit), fit):
                     chosen.setdefault(match, float(strengths[node]))
         return {node: value for node, value in chosen.items() if chosen.keys().isdisjoint(self.tree.lineages[node][1:])}
