@@ -77,15 +77,18 @@ def measure(arguments: argparse.Namespace, folder: Path, addon: Any) -> dict[str
     photos = [read(arguments.photos / image.name) for image in images]
     theirs = [read((folder / "engine" / image.name).with_suffix(".png")) for image in images]
     ours = [render(image, Path(image.name).stem) for image in images]
-    # Two renders' noises are independent, so the product of their errors is that of a render with endless samples.
-    again = [render(image, f"{Path(image.name).stem} again", seed=1) for image in images]
-    errors = [np.mean((first - photo) * (second - photo)) for first, second, photo in zip(ours, again, photos)]
+    noiseless = {}
+    if arguments.engine == "CYCLES":  # EEVEE has no seed, and would only draw the same pictures again
+        # Two renders' noises are independent, so the product of their errors is that of a render with endless samples.
+        again = [render(image, f"{Path(image.name).stem} again", seed=1) for image in images]
+        errors = [np.mean((first - photo) * (second - photo)) for first, second, photo in zip(ours, again, photos)]
+        noiseless["noiseless_psnr"] = np.mean(-10 * np.log10(errors))
     pieces = addon.api.extract(bpy.context, arguments.text)
     figures = {
         "open_seconds": opening,
         "engine_psnr": np.mean([*map(psnr, theirs, photos)]),
         "blender_psnr": np.mean([*map(psnr, ours, photos)]),
-        "noiseless_psnr": np.mean(-10 * np.log10(errors)),
+        **noiseless,
         "extracted_objects": len(pieces),
         "after_extracting_psnr": psnr(render(images[0], "extracted"), ours[0]),
     }
