@@ -9,7 +9,7 @@ TRUTH = Path(__file__).parents[1] / "data" / "sample_truth"
 VERSIONS = pytest.mark.parametrize("version", ["5.3", "5.2"])
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def stages(sample_scene, tmp_path_factory):
     """A folder that starts with the sample's stages and no scene, so that a build into it takes seconds."""
     folder = tmp_path_factory.mktemp("stages") / "scene"
@@ -31,11 +31,16 @@ def test_scenes_without_a_build(in_blender, version):
     in_blender("test_install.py", "test_clouds.py", "test_scenes.py", "test_strangers.py", version=version)
 
 
-@VERSIONS
-def test_operators_with_the_engine(in_blender, version, sample_capture, sample_scene, stages):
-    given = {"capture": sample_capture, "built": sample_scene, "truth": TRUTH, "unbuilt": stages}
-    renders = ["test_apple.py"] if version == "5.3" else []  # 5.2's quads take Cycles many minutes
-    in_blender("test_operators.py", *renders, version=version, **given)
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [
+        ("5.3", "test_operators.py"),
+        pytest.param("5.2", "test_operators.py", marks=pytest.mark.slow),
+        pytest.param("5.3", "test_apple.py", marks=pytest.mark.slow),  # 5.2's quads take Cycles many minutes
+    ],
+)
+def test_operators_with_the_engine(in_blender, version, name, sample_capture, sample_scene, stages):
+    in_blender(name, version=version, capture=sample_capture, built=sample_scene, truth=TRUTH, unbuilt=stages)
 
 
 def test_installing_the_engine(in_blender, sample_scene):

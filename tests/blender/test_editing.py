@@ -13,7 +13,7 @@ def test_edits_without_the_engine(in_blender, version):
     ("version", "marks"),
     [
         ("5.3", "not slow"),
-        *(pytest.param(*each, marks=pytest.mark.slow) for each in [("5.3", "slow"), ("5.2", "not slow")]),
+        *(pytest.param(*each, marks=pytest.mark.slow) for each in [("5.3", "slow"), ("5.2", "")]),
     ],
 )
 def test_shots_with_the_engine(in_blender, version, marks, sample_scene, sample_truth, tmp_path):

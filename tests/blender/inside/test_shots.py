@@ -121,6 +121,7 @@ def test_removing_a_copy_fills_nothing_and_a_cancel_changes_nothing(addon, click
     assert tick(remove) == {"CANCELLED"} and counts(addon) == count and "banana" in bpy.data.objects
 
 
+@pytest.mark.slow
 def test_a_proxy_has_the_outline_and_takes_light_and_occludes(table, render, small):
     teapot = extracted("red teapot")
     teapot.scale.x *= -1.2
@@ -140,6 +141,7 @@ def test_a_proxy_has_the_outline_and_takes_light_and_occludes(table, render, sma
     assert not teapot.hide_render and np.median(render("occluder", [proxy, table], 4)[outline, 3]) < 0.05
 
 
+@pytest.mark.slow
 def test_a_rigid_body_lands_on_the_table(table, apple):
     foot, scene = apple.matrix_world.translation.copy(), bpy.context.scene
     apple.users_collection[0].objects.unlink(apple)
@@ -173,6 +175,7 @@ def test_mattes_line_up_with_renders_from_an_animated_camera(table, apple, rende
         assert iou(matte > 0.5, render("shot", samples=16)[..., 3] > 0.5) > 0.9 and ((matte > 0) & (matte < 1)).any()
 
 
+@pytest.mark.slow
 def test_mattes_of_the_photos_respect_a_merge_that_is_not_saved(table, apple, truth, tmp_path):
     select(apple, extracted("blue mug"))
     ops.merge()
@@ -183,6 +186,7 @@ def test_mattes_of_the_photos_respect_a_merge_that_is_not_saved(table, apple, tr
         ops.mattes(text="piano", directory=str(tmp_path))
 
 
+@pytest.mark.slow
 def test_the_videos_camera_and_mattes_match_each_other(render, tmp_path):
     footage = Path(os.environ["TEST_FOOTAGE"])
     table, scene = opened(footage / "scene"), bpy.context.scene
